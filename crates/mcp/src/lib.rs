@@ -1,0 +1,3 @@
+//! A profile's skills, served over MCP.
+//!
+//! Depends on `anyy-library`.
