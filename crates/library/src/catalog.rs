@@ -9,7 +9,7 @@ use anyy_store::{Ref, RevisionId, SkillState, Store};
 
 use crate::change::Memos;
 use crate::checkout::Checkout;
-use crate::discovery::{self, Found, bundled};
+use crate::discovery::{self, Discovered, Found, bundled};
 use crate::entry::{self, Memo, Stamp};
 use crate::{Client, Listed, Listing, Result, Source, parallel};
 
@@ -24,29 +24,51 @@ pub(crate) enum Audience {
     Model,
 }
 
+/// The skills that every caller has, wherever it is. A Gateway holds one between reloads.
+#[derive(Clone, Default)]
+pub(crate) struct Census {
+    /// By name.
+    managed: Vec<Listed>,
+    /// The switches of the names that no managed skill has.
+    states: HashMap<SkillName, SkillState>,
+    discovered: Discovered,
+}
+
+impl Census {
+    pub(crate) fn take(client: &Client) -> Result<Self> {
+        let mut learned = Memos::new();
+        let census = client.read(|store| {
+            let memos = store.memos()?;
+            let (refs, others): (Vec<_>, Vec<_>) =
+                store.skills()?.into_iter().partition(|(_, it)| it.state.in_force().is_some());
+            let threads = parallel::threads_for(refs.len() / STATS_PER_READ);
+            let rows = parallel::map(&refs, threads, |(name, skill)| {
+                let memo = memos.get(name).and_then(|memo| Memo::from_bytes(memo));
+                installed(client, store, name.clone(), *skill, memo)
+            });
+            let mut managed = Vec::with_capacity(rows.len());
+            for (row, memo) in rows {
+                learned.extend(memo.map(|memo| (row.name.clone(), memo)));
+                managed.push(row);
+            }
+            let states = others.into_iter().map(|(name, it)| (name, it.state)).collect();
+            let names: HashSet<&SkillName> = managed.iter().map(|it| &it.name).collect();
+            let discovered = discovery::shared(client, &|name| names.contains(name));
+            Ok(Self { managed, states, discovered })
+        })?;
+        client.remember(&learned);
+        Ok(census)
+    }
+}
+
 /// Every skill, by name and then by precedence.
 pub(crate) fn listing(client: &Client, audience: Audience) -> Result<Listing> {
-    let mut learned = Memos::new();
-    let (mut skills, states, discovered) = client.read(|store| {
-        let memos = store.memos()?;
-        let (refs, others): (Vec<_>, Vec<_>) =
-            store.skills()?.into_iter().partition(|(_, it)| it.state.in_force().is_some());
-        let threads = parallel::threads_for(refs.len() / STATS_PER_READ);
-        let rows = parallel::map(&refs, threads, |(name, skill)| {
-            let memo = memos.get(name).and_then(|memo| Memo::from_bytes(memo));
-            installed(client, store, name.clone(), *skill, memo)
-        });
-        let mut skills = Vec::with_capacity(rows.len());
-        for (row, memo) in rows {
-            learned.extend(memo.map(|memo| (row.name.clone(), memo)));
-            skills.push(row);
-        }
-        let states: HashMap<_, _> = others.into_iter().map(|(name, it)| (name, it.state)).collect();
-        let names: HashSet<&SkillName> = skills.iter().map(|it| &it.name).collect();
-        let discovered = discovery::all(client, &|name| names.contains(name));
-        Ok((skills, states, discovered))
-    })?;
-    client.remember(&learned);
+    let Census { managed: mut skills, states, discovered } = match &client.resident {
+        Some(resident) => Census::clone(&resident.census(client)),
+        None => Census::take(client)?,
+    };
+    let is_managed = |name: &SkillName| skills.binary_search_by(|it| it.name.cmp(name)).is_ok();
+    let discovered = discovered.with_workspace(client, &client.caller.folder, &is_managed);
 
     let notices = discovered.notices;
     let managed = skills.len();

@@ -4,11 +4,27 @@ use std::path::PathBuf;
 use anyy_names::{PathError, SkillName, SkillPath};
 use anyy_package::PackageError;
 use anyy_store::StoreError;
+use serde::{Deserialize, Serialize};
 
 use crate::entry::EntryProblem;
 use crate::{Label, Rev};
 
-/// Why a request was refused or failed. Either way it changed nothing.
+/// An [`Error`] as it is told to a person, a model or another process.
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: String,
+    pub message: String,
+    pub hint: String,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { code: error.code().into(), message: error.to_string(), hint: error.hint() }
+    }
+}
+
+/// Why a request was refused or failed. It changed nothing, unless [`Self::may_have_changed`].
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -17,6 +33,11 @@ pub enum Error {
     Audit(#[from] crate::AuditError),
     #[error(transparent)]
     Discovery(#[from] crate::DiscoveryError),
+    #[error(transparent)]
+    Gateway(#[from] crate::GatewayError),
+    /// Any other variant, when it comes through a Gateway. So match on [`Self::code`].
+    #[error(transparent)]
+    Relayed(Refusal),
     #[error("{0:?} is not a profile name")]
     BadProfileName(String),
     #[error("the message is {0} bytes long, and the limit is 4,096")]
@@ -103,9 +124,16 @@ impl From<io::Error> for Error {
 }
 
 impl Error {
+    /// Whether the change was saved, or may have been, before things went wrong.
+    pub fn may_have_changed(&self) -> bool {
+        matches!(self.code(), "in_doubt" | "saved_unconfirmed")
+    }
+
     /// A stable name for the kind of error.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> &str {
         match self {
+            Self::Gateway(error) => error.code(),
+            Self::Relayed(refusal) => &refusal.code,
             Self::Store(error) => error.code(),
             Self::Audit(error) => error.code(),
             Self::Discovery(error) => error.code(),
@@ -152,6 +180,8 @@ impl Error {
         let reset = |name| format!("`anyy skills rollback --revision current {name}`");
         let history = |name| format!("`anyy skills history {name}` lists its revisions");
         match self {
+            Self::Gateway(error) => error.hint(),
+            Self::Relayed(refusal) => refusal.hint.clone(),
             Self::Store(error) => store_hint(error).into(),
             Self::Audit(error) => error.hint().into(),
             Self::Discovery(error) => error.hint(),
@@ -235,6 +265,9 @@ fn store_hint(error: &StoreError) -> &'static str {
         }
         StoreError::Io(_) | StoreError::Index(_) => {
             "check the path and its permissions, then try again"
+        }
+        StoreError::Busy { is_resident: true, .. } => {
+            "it cannot be reached at its socket; end that process, then try again"
         }
         StoreError::Busy { .. } => "wait for it to finish, or stop it, then try again",
         StoreError::NewerFormat { .. } => "upgrade anyy; the profile has not been touched",

@@ -30,6 +30,15 @@ impl Profile {
         &self.root
     }
 
+    /// The `home` that it was made with.
+    pub fn home(&self) -> &Path {
+        self.root.ancestors().nth(2).unwrap_or(&self.root)
+    }
+
+    pub fn name(&self) -> &str {
+        self.root.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
     /// The folder that agents scan. Only checkouts belong in it.
     pub fn skills(&self) -> PathBuf {
         self.root.join("skills")
@@ -37,6 +46,16 @@ impl Profile {
 
     pub fn checkout(&self, name: &SkillName) -> PathBuf {
         self.skills().join(name)
+    }
+
+    /// The Gateway's socket and token.
+    pub fn gateway(&self) -> PathBuf {
+        self.root.join("gateway")
+    }
+
+    /// The process that last said that it held the lock. Only for messages.
+    pub(crate) fn last_owner(&self) -> Option<u32> {
+        fs_err::read_to_string(self.lock()).ok()?.split(' ').nth(1)?.parse().ok()
     }
 
     pub(crate) fn store(&self) -> PathBuf {

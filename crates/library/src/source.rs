@@ -10,14 +10,13 @@ use anyy_store::{Origin, Tree, TreeEntry};
 use crate::{Client, Error, Result};
 
 pub(crate) fn open(client: &Client, source: &Path) -> Result<Package> {
-    Package::open(&client.caller.folder.join(source))
-        .map_err(|error| refusal(client, source, error))
+    Package::open(&client.locate(source)).map_err(|error| refusal(client, source, error))
 }
 
 /// Why `source` could not be opened, in the light of what the user probably took it for.
 pub(crate) fn refusal(client: &Client, source: &Path, error: PackageError) -> Error {
     let folder = &client.caller.folder;
-    let path = folder.join(source);
+    let path = client.locate(source);
     let text = source.to_string_lossy().into_owned();
     if path.is_dir() {
         Error::FolderSource(source.to_owned())

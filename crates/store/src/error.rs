@@ -9,7 +9,7 @@ pub enum StoreError {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error("the profile is in use by {owner}")]
-    Busy { owner: String },
+    Busy { owner: String, is_resident: bool },
     #[error("{} was written by a newer version of anyy", path.display())]
     NewerFormat { path: PathBuf },
     #[error("{} is not an anyy log, or both copies of its header are damaged", path.display())]

@@ -28,7 +28,7 @@ impl Output {
         is_ours: fn(&[u8]) -> bool,
     ) -> Result<Self> {
         let refuse = |why| AuditError::BadOutput { path: typed.to_owned(), why };
-        let given = client.caller.folder.join(typed);
+        let given = client.locate(typed);
         let names_folder = given.as_os_str().as_encoded_bytes().ends_with(b"/");
         if names_folder || given.exists() && !given.is_file() {
             return Err(refuse("it is not a plain file").into());
@@ -52,7 +52,7 @@ impl Output {
         if typed == Path::new("-") {
             return Err(refuse("it is not a plain file").into());
         }
-        let given = client.caller.folder.join(typed);
+        let given = client.locate(typed);
         let in_folder = || Some(given.parent()?.canonicalize().ok()?.join(given.file_name()?));
         let path = given.canonicalize().ok().or_else(in_folder);
         let path = path.ok_or_else(|| refuse("there is no such folder"))?;

@@ -27,6 +27,11 @@ pub enum Reload {
     /// Nothing is running; the change is found at the next start.
     #[default]
     Offline,
+    Done,
+    /// The request asked for none, or was a dry run.
+    Skipped,
+    /// `reload_error` says why.
+    Failed,
 }
 
 /// What happened to one skill.
@@ -70,6 +75,16 @@ pub enum Effect {
 }
 
 impl Outcome {
+    /// Whether every step after the commit went well too.
+    pub fn is_complete(&self) -> bool {
+        !self.unfinished && self.reload != Reload::Failed
+    }
+
+    pub(crate) fn record_reload(&mut self, result: Result<()>) {
+        self.reload = if result.is_ok() { Reload::Done } else { Reload::Failed };
+        self.reload_error = result.err().map(|cause| cause.to_string());
+    }
+
     /// The outcome of an operation that is already in the log.
     pub(crate) fn recorded(store: &Store, position: u64) -> Result<Self> {
         let (id, operation) = store.operation(position)?;

@@ -206,6 +206,7 @@ impl<'a> Transaction<'a> {
         self.operation.parent = self.batch.head()?;
         let id = self.operation.id();
         self.staging.seal(id)?;
+        self.client.about_to_commit(Some(id))?;
         let commit = Commit { operation: self.operation, revisions: self.revisions };
         let swaps = self.staging.after_commit(id, self.batch.commit(commit))?;
         self.outcome.operation = Some(id);

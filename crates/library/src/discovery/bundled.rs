@@ -2,11 +2,11 @@
 //! profile, in a folder named after its text that no other version of anyy shares.
 
 use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyy_names::ENTRY_FILE;
 use anyy_store::{BlobId, disk};
-use fs_err::os::unix::fs::OpenOptionsExt;
 
 use super::Found;
 use crate::checkout::moves;
@@ -40,9 +40,9 @@ pub(crate) fn unpack(client: &Client) -> io::Result<()> {
         _ => {}
     }
     fs_err::create_dir_all(&folder)?;
-    let unfinished = folder.with_extension(std::process::id().to_string());
-    disk::if_found(fs_err::remove_file(&unfinished))?;
-    let mut options = fs_err::OpenOptions::new();
-    options.write(true).create_new(true).mode(0o444).open(&unfinished)?.write_all(TEXT)?;
-    fs_err::rename(unfinished, path)
+    let mut builder = tempfile::Builder::new();
+    let builder = builder.permissions(PermissionsExt::from_mode(0o444));
+    let mut unfinished = builder.tempfile_in(folder.parent().unwrap_or(&folder))?;
+    unfinished.write_all(TEXT)?;
+    Ok(unfinished.persist(path).map(drop)?)
 }

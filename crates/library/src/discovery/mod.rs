@@ -18,10 +18,10 @@ use walk::Walk;
 
 use crate::config::{self, Config};
 use crate::links::Ledger;
-use crate::{Client, Error, Notice, Result, Source, select};
+use crate::{Client, Error, Notice, Profile, Result, Source, select};
 
 /// A folder that holds a skill, or was meant to.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Found {
     /// From the frontmatter. A broken skill goes by the name closest to its folder's.
     pub(crate) name: SkillName,
@@ -34,12 +34,16 @@ pub(crate) struct Found {
     pub(crate) trusted: bool,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct Discovered {
     /// In order of precedence.
     pub(crate) skills: Vec<Found>,
     /// About what could not be searched.
     pub(crate) notices: Vec<Notice>,
     pub(crate) unsearched: Vec<PathBuf>,
+    /// What the search of a workspace goes on from.
+    seen: walk::Seen,
+    trusted: Vec<PathBuf>,
 }
 
 impl Found {
@@ -59,56 +63,84 @@ impl Found {
     }
 }
 
+type IsManaged<'a> = &'a dyn Fn(&SkillName) -> bool;
+
 /// All that the caller can discover from where it is.
-pub(crate) fn all(client: &Client, is_managed: &dyn Fn(&SkillName) -> bool) -> Discovered {
+pub(crate) fn all(client: &Client, is_managed: IsManaged<'_>) -> Discovered {
+    shared(client, is_managed).with_workspace(client, &client.caller.folder, is_managed)
+}
+
+/// What every caller discovers, wherever it is.
+pub(crate) fn shared(client: &Client, is_managed: IsManaged<'_>) -> Discovered {
     let mut notices = vec![];
     let config = Config::load_or_notice(client, &mut notices).unwrap_or_default();
-    let mut discovered = search(client, &config, Some(&client.caller.folder), is_managed);
+    let mut discovered = search(client, &config, is_managed);
     discovered.notices.splice(..0, notices);
     discovered
 }
 
-/// Searches the profile, the configured roots, and the workspace around `working_folder`.
-pub(crate) fn search(
-    client: &Client,
-    config: &Config,
-    working_folder: Option<&Path>,
-    is_managed: &dyn Fn(&SkillName) -> bool,
-) -> Discovered {
+/// Searches the profile and the configured roots.
+pub(crate) fn search(client: &Client, config: &Config, is_managed: IsManaged<'_>) -> Discovered {
     let profile = &client.profile;
+    let is_accounted_for = accounted_for(profile, is_managed);
+    let mut walk = Walk::new(&is_accounted_for);
+    walk.stay_out_of(profile.root());
+    let mut skills = vec![];
+    if profile.skills().exists() {
+        skills = walk.root(&profile.skills(), Source::Local);
+    }
+    skills.extend(config.roots.iter().flat_map(|root| walk.root(root, Source::External)));
+    skills.extend(bundled::skill(profile));
+    let Walk { notices, unsearched, seen, .. } = walk;
+    Discovered { skills, notices, unsearched, seen, trusted: config.trusted.clone() }
+}
+
+impl Discovered {
+    /// Adds the skills of the workspace around `folder`. They are searched last, since a
+    /// configured root is external even for a caller who is inside it.
+    pub(crate) fn with_workspace(
+        mut self,
+        client: &Client,
+        folder: &Path,
+        is_managed: IsManaged<'_>,
+    ) -> Self {
+        let roots = workspace::skill_folders(folder);
+        if roots.is_empty() {
+            return self;
+        }
+        let is_accounted_for = accounted_for(&client.profile, is_managed);
+        let mut walk = Walk::new(&is_accounted_for);
+        walk.seen = std::mem::take(&mut self.seen);
+        let trusted =
+            self.trusted.iter().any(|it| config::is_same_folder(it, workspace::root(folder)));
+        let found = roots.iter().flat_map(|root| walk.root(root, Source::Local));
+        let place = self.skills.partition_point(|it| it.source == Source::Local);
+        self.skills.splice(place..place, found.map(|skill| Found { trusted, ..skill }));
+        self.notices.extend(walk.notices);
+        self.unsearched.extend(walk.unsearched);
+        self
+    }
+}
+
+/// Says of a path, and whether it is a link, if it only leads to a skill that is known some other
+/// way: as a managed one, or through a link that we made.
+fn accounted_for<'a>(
+    profile: &Profile,
+    is_managed: IsManaged<'a>,
+) -> impl Fn(&Path, bool) -> bool + use<'a> {
     let (dropped_in, ledgers) = (profile.skills(), Ledger::all(profile).unwrap_or_default());
     let checkouts = config::real(&dropped_in);
-    let is_checkout = |path: &Path, folder: &Path| {
+    let is_checkout = move |path: &Path, folder: &Path| {
         let name = || path.file_name()?.to_str()?.parse().ok();
         path.parent().is_some_and(|it| it.as_os_str() == folder.as_os_str())
             && name().is_some_and(|name| is_managed(&name))
     };
-    let is_accounted_for = |path: &Path, is_link: bool| {
+    move |path, is_link| {
         is_checkout(path, &dropped_in)
             || is_link
                 && (ledgers.iter().any(|ledger| ledger.made(path))
                     || is_checkout(&config::real(path), &checkouts))
-    };
-    let mut walk = Walk::new(&is_accounted_for);
-    walk.stay_out_of(profile.root());
-    let mut skills = vec![];
-    if dropped_in.exists() {
-        skills = walk.root(&dropped_in, Source::Local);
     }
-    // Before the workspace: a configured root is external even for a caller who is inside it.
-    let external: Vec<Found> =
-        config.roots.iter().flat_map(|root| walk.root(root, Source::External)).collect();
-    if let Some(folder) = working_folder {
-        for root in workspace::skill_folders(folder) {
-            let is_root = |it: &PathBuf| config::is_same_folder(it, workspace::root(folder));
-            let trusted = config.trusted.iter().any(is_root);
-            let found = walk.root(&root, Source::Local);
-            skills.extend(found.into_iter().map(|skill| Found { trusted, ..skill }));
-        }
-    }
-    skills.extend(external);
-    skills.extend(bundled::skill(profile));
-    Discovered { skills, notices: walk.notices, unsearched: walk.unsearched }
 }
 
 /// The usable skills in an agent's folder that the ledger's links do not account for.

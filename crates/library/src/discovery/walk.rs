@@ -16,11 +16,13 @@ use crate::{Notice, Source, config, parallel};
 /// The most folders without a skill that are searched below one root. A link can lead anywhere.
 const MAX_FOLDERS: usize = 20_000;
 
+/// Devices and inodes, so that a folder is visited once however many links lead to it.
+pub(super) type Seen = HashSet<(u64, u64)>;
+
 pub(super) struct Walk<'a> {
     /// Whether a path only leads to a skill that is known some other way.
     is_accounted_for: &'a dyn Fn(&Path, bool) -> bool,
-    /// Device and inode, so that a folder is visited once however many links lead to it.
-    seen: HashSet<(u64, u64)>,
+    pub(super) seen: Seen,
     pub(super) notices: Vec<Notice>,
     /// The folders that the notices are about.
     pub(super) unsearched: Vec<PathBuf>,

@@ -143,6 +143,18 @@ pub(crate) fn renew(
     Ok(ledger.set_mark(store.head()?, Some(&config))?)
 }
 
+/// [`refresh`] that also finds the skills which have come to a root, or gone, behind our back.
+pub(crate) fn renew_all(client: &Client, notices: &mut Vec<Notice>) -> Result<()> {
+    if Ledger::all(&client.profile)?.is_empty() {
+        return Ok(());
+    }
+    let (_owner, store) = client.own_before_links("linking")?;
+    Ledger::all(&client.profile)?.iter().try_for_each(Ledger::forget_mark)?;
+    refresh(client, &store, notices);
+    store.close(&[]);
+    Ok(())
+}
+
 /// Takes this profile's links out of `folder`, and forgets the folder.
 pub(crate) fn remove(client: &Client, folder: &Path, report: &mut Linked) -> Result<()> {
     let Some(ledger) = Ledger::of(&client.profile, folder)? else { return Ok(()) };

@@ -101,7 +101,7 @@ impl<'a> Targets<'a> {
             && let Some(config) = self.config.filter(|it| !it.roots.is_empty())
         {
             let installed = discovery::installed(self.store)?;
-            let found = discovery::search(self.client, config, None, &|it| installed.contains(it));
+            let found = discovery::search(self.client, config, &|it| installed.contains(it));
             let mut taken = BTreeSet::new();
             for skill in found.skills.into_iter().filter(|it| it.entry.is_ok()) {
                 if taken.insert(skill.name.clone()) && skill.source == Source::External {

@@ -20,7 +20,7 @@ impl Gathered {
         folder: &Path,
         output: Option<&Path>,
     ) -> Result<Self> {
-        let root = fs_err::canonicalize(client.caller.folder.join(folder))?;
+        let root = fs_err::canonicalize(client.locate(folder))?;
         // Only the profile knows all that is local in one of its own checkouts.
         let own_name = root.file_name().and_then(|it| it.to_str()?.parse::<SkillName>().ok());
         if let Some(name) = &own_name

@@ -52,7 +52,7 @@ impl Subject {
         revision: Option<&Rev>,
         notices: &mut Vec<Notice>,
     ) -> Result<Self> {
-        let path = client.caller.folder.join(target);
+        let path = client.locate(target);
         let exists = !target.is_empty() && path.exists();
         let at_path =
             || if path.is_dir() { Self::Folder(target.into()) } else { Self::File(target.into()) };

@@ -25,7 +25,7 @@ pub(crate) struct Output {
 impl Output {
     /// `given` is a folder if it is one already, or ends in a slash.
     pub(crate) fn new(client: &Client, given: PathBuf, skills: usize) -> Result<Self> {
-        let path = client.caller.folder.join(&given);
+        let path = client.locate(&given);
         let is_folder = path.is_dir() || given.to_string_lossy().ends_with('/');
         if !is_folder && skills > 1 {
             return Err(PackError::SeveralToOneFile(given).into());

@@ -10,6 +10,7 @@ use crate::{Absent, Client, Notice, Request, Result, SigningKey, Until, parallel
 /// Writes the history as one ZIP, whose bytes depend on nothing else.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Export {
+    #[serde(with = "crate::rpc::paths")]
     pub output: PathBuf,
     pub until: Option<Until>,
     /// Also the content that only snapshots hold, which nobody chose to publish.
@@ -55,12 +56,12 @@ impl Request for Export {
             let signature = key.sign(client, output.unfinished.path())?;
             file.unfinished.write_all(signature.as_bytes())?;
             exported.signature = Some(signature_path.display().to_string());
-        } else if client.caller.folder.join(&signature_path).exists() {
+        } else if client.locate(&signature_path).exists() {
             let message = format!("{} is from an earlier export", signature_path.display());
             exported.notices.push(Notice::new("old_signature", message));
         }
         if matches!(replaced, Replaced::Unique | Replaced::UniqueAndPurged) {
-            let kept = output.keep_earlier(&client.caller.folder.join(&signature_path))?;
+            let kept = output.keep_earlier(&client.locate(&signature_path))?;
             exported.kept = Some(kept.display().to_string());
         }
         exported.notices.extend(exported.notice_of(replaced));

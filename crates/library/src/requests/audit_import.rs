@@ -17,6 +17,7 @@ use crate::{
 /// Brings an empty profile, or one whose history an export extends, up to that export.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Import {
+    #[serde(with = "crate::rpc::paths")]
     pub file: PathBuf,
     /// Consents to erasing what the export's newer operations purge.
     pub allow_purge: bool,
@@ -47,7 +48,10 @@ impl Request for Import {
         let (owner, mut store) = client.own_before_links("importing")?;
         let result = self.import(client, &owner, &mut store, &incoming);
         store.close(result.as_ref().map_or(&[], |(_, memos)| memos));
-        Ok(result?.0)
+        drop(owner);
+        let (mut imported, _) = result?;
+        client.reload_after(&mut imported.outcome);
+        Ok(imported)
     }
 }
 
@@ -107,6 +111,7 @@ impl Import {
             || staging.seal(head),
         );
         written.and(sealed.map_err(Into::into))?;
+        client.about_to_commit(Some(head).filter(|_| added > 0))?;
         erased.delete_displaced(&client.profile, owner)?;
         // The commit point: with `head` in the log, the next owner finishes what follows.
         let swaps = staging.after_commit(head, log.switch())?;

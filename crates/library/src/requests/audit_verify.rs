@@ -42,6 +42,7 @@ pub struct Verified {
 
 impl Request for Verify {
     type Response = Verified;
+    const NEEDS_PROFILE: bool = false;
 
     fn serve(self, client: &Client) -> Result<Verified> {
         // A prefix will not do: a forger can try until one matches.
@@ -59,7 +60,7 @@ impl Request for Verify {
         let path = signature::beside(&self.file);
         let signer = signers.map(|it| signature::check(client, export.file(), &path, &it));
         let mut notices = vec![];
-        if signer.is_none() && client.caller.folder.join(&path).exists() {
+        if signer.is_none() && client.locate(&path).exists() {
             let message = format!("{} was not checked; `--signers FILE` does that", path.display());
             notices.push(Notice::new("signature_not_checked", message));
         }

@@ -11,6 +11,7 @@ use crate::{Client, Locked, Request, Result, lockfile, sync};
 /// Compares the skills that a lock file names with it, and changes nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CheckLock {
+    #[serde(with = "crate::rpc::paths")]
     pub lock: PathBuf,
 }
 

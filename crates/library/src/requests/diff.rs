@@ -25,7 +25,7 @@ pub struct Diff {
 #[serde(rename_all = "snake_case")]
 pub enum Side {
     Revision(Rev),
-    Package(PathBuf),
+    Package(#[serde(with = "crate::rpc::paths")] PathBuf),
     /// The checkout, with its hand edits.
     Disk,
 }

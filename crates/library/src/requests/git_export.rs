@@ -8,6 +8,7 @@ use crate::{Client, Notice, Request, Result, Until, audit, git, parallel};
 /// Writes the history as a bare Git repository, or adds to one that it wrote before.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GitExport {
+    #[serde(with = "crate::rpc::paths")]
     pub output: PathBuf,
     pub until: Option<Until>,
 }

@@ -80,7 +80,7 @@ impl Request for Inspect {
         })?;
 
         let Some(gathered) = gathered else {
-            let survey = Survey::open(&client.caller.folder.join(&target))
+            let survey = Survey::open(&client.locate(&target))
                 .map_err(|error| source::refusal(client, target.as_ref(), error))?;
             let mut inspection = Inspection::new(&survey, Findings::of(&survey.files), notices);
             (inspection.source, inspection.location) = place;
@@ -125,7 +125,7 @@ fn place_of(
             (Some(found.source), (found.source != Source::Bundled).then(|| found.folder.clone()))
         }
         Subject::Folder(path) | Subject::File(path) => {
-            (None, Some(client.caller.folder.join(path).components().collect()))
+            (None, Some(client.locate(path).components().collect()))
         }
     };
     (source, path.map(|it| it.to_string_lossy().into_owned()))

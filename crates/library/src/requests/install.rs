@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::change::{Target, TargetRevision, Transaction};
 use crate::checkout::{Checkout, Presence};
-use crate::{ChangeView, Client, Error, Label, Notice, Outcome, Request, Result, news, source};
+use crate::{
+    ChangeView, Client, Error, Label, Notice, Outcome, Reload, Request, Result, news, source,
+};
 
 /// Past this much content, packages are read a second time rather than held in memory.
 const HELD_BYTES: u64 = 20 << 20;
@@ -17,6 +19,7 @@ const HELD_BYTES: u64 = 20 << 20;
 /// Installs ZIP packages, all in one operation or none at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Install {
+    #[serde(with = "crate::rpc::paths")]
     pub packages: Vec<PathBuf>,
     /// Allows a skill, its hand edits or an unmanaged folder to be replaced.
     pub force: bool,
@@ -79,7 +82,7 @@ fn check_all<'a>(client: &Client, paths: &'a [PathBuf]) -> Result<Vec<Checked<'a
         };
         total_bytes += package.tree.files.values().map(|file| file.size).sum::<u64>();
         // A pipe cannot be read twice.
-        if total_bytes > HELD_BYTES && client.caller.folder.join(path).is_file() {
+        if total_bytes > HELD_BYTES && client.locate(path).is_file() {
             package.held = None;
         }
         let first = *by_name.entry(package.name.clone()).or_insert(checked.len());
@@ -108,7 +111,8 @@ fn preview(
     packages: &[Checked<'_>],
     force: bool,
 ) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
+    let reload = if client.resident.is_some() { Reload::Skipped } else { Reload::Offline };
+    let mut outcome = Outcome { reload, ..Outcome::default() };
     for package in packages {
         let name = package.name.clone();
         let state = store.skill(&name)?.state;

@@ -11,6 +11,7 @@ use crate::{Client, Notice, Request, Result, links};
 /// From now on keeps a link in `folder` to each enabled managed or external skill.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Link {
+    #[serde(with = "crate::rpc::paths")]
     pub folder: PathBuf,
     /// Moves aside each folder in the way whose files equal the installed skill's.
     pub adopt: bool,
@@ -19,6 +20,7 @@ pub struct Link {
 /// Removes the links that this profile made in `folder`, and makes no more.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Unlink {
+    #[serde(with = "crate::rpc::paths")]
     pub folder: PathBuf,
 }
 

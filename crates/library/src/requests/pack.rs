@@ -18,6 +18,7 @@ pub struct Pack {
     /// For managed skills; by default the current one.
     pub revision: Option<Rev>,
     /// A file, or a folder in which each package is `NAME.zip`.
+    #[serde(with = "crate::rpc::paths")]
     pub output: PathBuf,
 }
 
@@ -134,7 +135,7 @@ impl Pack {
             (Subject::Folder(folder), None) => {
                 Gathered::folder(client, store, &folder, output.file())?
             }
-            (Subject::File(path), _) if client.caller.folder.join(&path).exists() => {
+            (Subject::File(path), _) if client.locate(&path).exists() => {
                 return Err(PackError::NotAFolder(path).into());
             }
             (Subject::File(path), _) => return Err(PackError::NoFolder(path).into()),

@@ -13,8 +13,8 @@ use crate::{Client, Notice, Request, Result, Source, links};
 #[serde(rename_all = "snake_case")]
 pub enum Roots {
     List,
-    Add(PathBuf),
-    Remove(PathBuf),
+    Add(#[serde(with = "crate::rpc::paths")] PathBuf),
+    Remove(#[serde(with = "crate::rpc::paths")] PathBuf),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl Request for Roots {
             Self::Remove(folder) => set(client, folder, false, &mut list)?,
         };
         let config = Config::load(client)?;
-        let found = discovery::search(client, &config, None, &|name| installed.contains(name));
+        let found = discovery::search(client, &config, &|name| installed.contains(name));
         list.notices.extend(found.notices);
         let roots = config.roots.iter().map(|root| {
             let below = found.skills.iter().filter(|it| it.folder.starts_with(root));

@@ -66,7 +66,10 @@ impl Request for Purge {
         let (owner, mut store) = client.own("purging")?;
         let result = self.purge(client, &owner, &mut store);
         store.close(&[]);
-        result
+        drop(owner);
+        let mut purged = result?;
+        client.reload_after(&mut purged.outcome);
+        Ok(purged)
     }
 }
 
@@ -105,6 +108,7 @@ impl Purge {
         };
         let mut rewrite = store.rewrite(owner, blobs, upkeep::through_log(client, "Rewriting"))?;
         let id = rewrite.add_commit(Commit { operation, revisions: vec![] })?;
+        client.about_to_commit(Some(id))?;
         erased.sought().delete_displaced(&client.profile, owner)?;
         // The commit point, and the last step: no crash leaves the purge logged and half done.
         rewrite.switch()?;

@@ -12,6 +12,7 @@ use crate::{Checked, Client, Fault, Notice, Request, Result};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Repair {
     /// Packages and exports to take copies from, beside the checkouts.
+    #[serde(with = "crate::rpc::paths")]
     pub from: Vec<PathBuf>,
 }
 
@@ -34,9 +35,11 @@ impl Request for Repair {
             return Ok(Repaired::default());
         }
         let (owner, mut store) = client.own("repairing")?;
+        client.about_to_commit(None)?;
         let result = repair(client, &owner, &mut store, &sources);
         store.close(&[]);
-        result
+        drop(owner);
+        result.inspect(|_| client.reload_or_notify())
     }
 }
 

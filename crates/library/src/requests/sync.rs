@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyy_store::{Action, Change, Kind, RevisionId};
+use anyy_store::{Action, Kind, RevisionId};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Target, TargetRevision, Transaction};
@@ -11,8 +11,10 @@ use crate::{Client, Locked, Notice, Outcome, Request, Result, TreeId, lockfile, 
 /// Makes the skills that a lock file names match it, all in one operation or none at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SyncToLock {
+    #[serde(with = "crate::rpc::paths")]
     pub lock: PathBuf,
     /// Where the trees are that the store lacks: an export, a Git repository, or packages.
+    #[serde(with = "crate::rpc::paths")]
     pub from: PathBuf,
     pub message: Option<String>,
 }
@@ -101,19 +103,9 @@ fn retire(transaction: &mut Transaction<'_>, Locked { name, .. }: &Locked) -> Re
 }
 
 fn set_switches(transaction: &mut Transaction<'_>, locked: &Locked) -> Result<()> {
-    let mut state = transaction.state(&locked.name)?;
-    if state.revision.is_none() {
+    if transaction.state(&locked.name)?.revision.is_none() {
         return Ok(());
     }
-    if state.disabled == locked.enabled {
-        state.disabled = !locked.enabled;
-        let action = if locked.enabled { Action::Enabled } else { Action::Disabled };
-        transaction.push(Change::new(locked.name.clone(), action, state), None)?;
-    }
-    if state.protected != locked.protected {
-        state.protected = locked.protected;
-        let action = if locked.protected { Action::Protected } else { Action::Unprotected };
-        transaction.push(Change::new(locked.name.clone(), action, state), None)?;
-    }
-    Ok(())
+    super::switch::set_enabled(transaction, &locked.name, locked.enabled)?;
+    super::switch::set_protected(transaction, &locked.name, locked.protected)
 }

@@ -11,6 +11,7 @@ use crate::{Client, Request, Result, Source};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trust {
     /// Any folder of the workspace. By default the caller's.
+    #[serde(with = "crate::rpc::paths")]
     pub folder: Option<PathBuf>,
     pub revoke: bool,
 }
@@ -50,7 +51,9 @@ impl Request for Trust {
         }
         let installed = client.read(discovery::installed)?;
         let config = Config { trusted: vec![], ..Config::load(client)? };
-        let found = discovery::search(client, &config, Some(&folder), &|it| installed.contains(it));
+        let is_managed = |name: &SkillName| installed.contains(name);
+        let found = discovery::search(client, &config, &is_managed);
+        let found = found.with_workspace(client, &folder, &is_managed);
         let skills =
             found.skills.into_iter().filter(|it| it.source == Source::Local && !it.trusted);
         Ok(Trusted { workspace, trusted, changed, skills: skills.map(|it| it.name).collect() })

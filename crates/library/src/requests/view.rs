@@ -65,7 +65,7 @@ impl Request for View {
 
     fn serve(self, client: &Client) -> Result<Viewed> {
         let path = self.path.as_deref().map_or(Ok(SkillPath::entry_file()), select::path)?;
-        let location = client.caller.folder.join(&self.target);
+        let location = client.locate(&self.target);
         let is_file = location.exists() && !location.is_dir();
         // A name holds no dot and no slash.
         let mut viewed = if self.target.contains(['.', '/']) {

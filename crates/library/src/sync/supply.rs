@@ -25,7 +25,7 @@ pub(crate) struct Supply<'a> {
 
 impl<'a> Supply<'a> {
     pub(crate) fn open(client: &'a Client, from: &'a Path) -> Result<Self> {
-        let path = client.caller.folder.join(from);
+        let path = client.locate(from);
         let path = fs_err::canonicalize(path).map_err(|error| match from.to_string_lossy() {
             text if text.contains("://") || text.starts_with("git@") => SyncError::Url(text.into()),
             _ => SyncError::Unreadable(error),

@@ -30,7 +30,7 @@ impl Sources {
         for file in files {
             match source::open(client, file) {
                 Ok(_) => sources.packages.push(file.clone()),
-                Err(error) if !client.caller.folder.join(file).is_file() => return Err(error),
+                Err(error) if !client.locate(file).is_file() => return Err(error),
                 Err(package) => sources.exports.push(open_export(client, file, package)?),
             }
         }

@@ -1,102 +1,46 @@
+//! How a request gets at the store. Alone, it takes the profile's lock. In a Gateway, which holds
+//! that lock for life, it takes its turn among the threads. All else is the same.
+
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::ops::Deref;
 use std::time::Duration;
 
-use anyy_store::{Actor, Ownership, ReadLock, RequestId, Store, StoreError, Time};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use anyy_store::{Ownership, ReadLock, Store, StoreError};
+use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
+use super::{Client, PATIENCE};
 use crate::change::{self, Transaction};
 use crate::checkout::staging;
-use crate::{Error, Notice, Outcome, Profile, Result, discovery, links};
+use crate::{Error, Notice, Outcome, Result, discovery, links};
 
-/// How long a command waits for another to let go of the profile.
-const PATIENCE: Duration = Duration::from_secs(10);
-
-/// One action on a profile.
-pub trait Request: Serialize + DeserializeOwned {
-    type Response: Serialize + DeserializeOwned;
-
-    /// Does the work. Call [`Client::send`] instead.
-    #[doc(hidden)]
-    fn serve(self, client: &Client) -> Result<Self::Response>;
+/// The right to use `L`, which is a lock on the profile.
+pub(crate) enum Held<'a, L, Turn> {
+    Alone(L),
+    InTurn { lock: &'a L, _turn: Turn },
 }
 
-/// Who is asking, and from where.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Caller {
-    pub actor: Actor,
-    /// Where relative paths start.
-    pub folder: PathBuf,
-    /// What `~` stands for.
-    pub home: Option<PathBuf>,
-    /// With an ID, a change that is sent again returns its first outcome and is not repeated.
-    pub request: Option<RequestId>,
-    /// The time to record instead of the system clock's.
-    pub clock: Option<Time>,
-}
+type Reading<'a> = Held<'a, ReadLock, RwLockReadGuard<'a, ()>>;
+pub(crate) type Owning<'a> = Held<'a, Ownership, RwLockWriteGuard<'a, ()>>;
 
-impl Caller {
-    pub fn new(actor: Actor, folder: PathBuf) -> Self {
-        Self { actor, folder, home: None, request: None, clock: None }
+impl<L, Turn> Deref for Held<'_, L, Turn> {
+    type Target = L;
+
+    fn deref(&self) -> &L {
+        match self {
+            Self::Alone(lock) => lock,
+            Self::InTurn { lock, .. } => lock,
+        }
     }
-}
-
-/// How far a long request has come.
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    /// What is being done, such as "Installing".
-    pub stage: &'static str,
-    pub done: u64,
-    pub total: u64,
-}
-
-/// The way in to a profile. It holds the profile's lock only while it serves a request.
-pub struct Client {
-    pub(crate) profile: Profile,
-    pub(crate) caller: Caller,
-    on_progress: Box<dyn Fn(Progress) + Send + Sync>,
-    on_notice: Box<dyn Fn(Notice) + Send + Sync>,
 }
 
 impl Client {
-    pub fn new(profile: Profile, caller: Caller) -> Self {
-        Self { profile, caller, on_progress: Box::new(drop), on_notice: Box::new(drop) }
-    }
-
-    pub fn on_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { on_progress: Box::new(listener), ..self }
-    }
-
-    /// Listens for news of the profile itself, such as damage or a recovery, which any request
-    /// can turn up. Notices about a change are in its [`Outcome`].
-    pub fn on_notice(self, listener: impl Fn(Notice) + Send + Sync + 'static) -> Self {
-        Self { on_notice: Box::new(listener), ..self }
-    }
-
-    pub fn send<R: Request>(&self, request: R) -> Result<R::Response> {
-        request.serve(self).map_err(|error| discovery::explain(self, error))
-    }
-
-    pub fn now(&self) -> Time {
-        self.caller.clock.unwrap_or_else(|| jiff::Timestamp::now().into())
-    }
-
-    pub(crate) fn progress(&self, stage: &'static str, done: usize, total: usize) {
-        (self.on_progress)(Progress { stage, done: done as u64, total: total as u64 });
-    }
-
-    pub(crate) fn notify(&self, notice: Notice) {
-        (self.on_notice)(notice);
-    }
-
     /// Runs `job` on a store that nobody is changing and no crash has left unfinished.
     pub(crate) fn read<T>(&self, job: impl FnOnce(&Store) -> Result<T>) -> Result<T> {
         let folder = self.profile.store();
         if !self.profile.exists()? {
             return job(&Store::empty(&folder)?);
         }
-        if let Some(lock) = ReadLock::acquire(&self.profile.lock(), PATIENCE)?
+        if let Some(lock) = self.lock_to_read()?
             && let Some(store) = Store::open_if_settled(&folder, &lock)?
             && staging::is_idle(&self.profile)?
             && links::are_true(self, &store)
@@ -112,14 +56,14 @@ impl Client {
             }
             // A profile that is read-only, or on a full disk, can still be looked at.
             Err(Error::Store(StoreError::Io(cause))) => {
-                let _lock = ReadLock::acquire(&self.profile.lock(), PATIENCE)?;
+                let _lock = self.lock_to_read()?;
                 let store = Store::open_read_only(&folder)?;
                 let is_read_only = matches!(
                     cause.kind(),
                     ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
                 );
                 if !is_read_only || !staging::is_idle(&self.profile)? {
-                    (self.on_notice)(Notice::unfinished(&cause));
+                    self.notify(Notice::unfinished(&cause));
                 }
                 self.report_damage(&store)?;
                 job(&store)
@@ -150,7 +94,10 @@ impl Client {
             self.mend_links(&store);
         }
         store.close(&[]);
-        result
+        drop(owner);
+        let mut outcome = result?;
+        self.reload_after(&mut outcome);
+        Ok(outcome)
     }
 
     /// [`Self::change`] to a skill that must already be there, so that a refusal does not leave
@@ -175,22 +122,23 @@ impl Client {
         job: impl FnOnce(&Ownership, &Store) -> Result<T>,
     ) -> Result<T> {
         let (owner, store) = self.own_before_links(purpose)?;
-        let answer = job(&owner, &store);
+        let answer = self.about_to_commit(None).and_then(|()| job(&owner, &store));
         store.close(&[]);
-        answer
+        drop(owner);
+        answer.inspect(|_| self.reload_or_notify())
     }
 
     /// Keeps what a reader has learned of entry files, if the profile is free and writable.
     pub(crate) fn remember(&self, memos: &change::Memos) {
         if !memos.is_empty()
-            && let Ok(owner) = Ownership::acquire(&self.profile.lock(), "indexing", Duration::ZERO)
+            && let Ok(owner) = self.lock_to_change("indexing", Duration::ZERO)
             && let Ok(store) = Store::open(&self.profile.store(), &owner)
         {
             store.close(memos);
         }
     }
 
-    pub(crate) fn own(&self, purpose: &str) -> Result<(Ownership, Store)> {
+    pub(crate) fn own(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
         let (owner, store) = self.own_before_links(purpose)?;
         self.mend_links(&store);
         Ok((owner, store))
@@ -200,30 +148,51 @@ impl Client {
         if !links::are_true(self, store) {
             let mut notices = vec![];
             links::refresh(self, store, &mut notices);
-            notices.into_iter().for_each(&self.on_notice);
+            notices.into_iter().for_each(|notice| self.notify(notice));
         }
     }
 
     /// [`Self::own`] for a caller who sees to the links afterwards, so that a failure is told once.
-    pub(crate) fn own_before_links(&self, purpose: &str) -> Result<(Ownership, Store)> {
+    pub(crate) fn own_before_links(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
         if !self.profile.lock().exists() {
             self.profile.create()?;
         }
-        let owner = Ownership::acquire(&self.profile.lock(), purpose, PATIENCE)?;
+        let owner = self.lock_to_change(purpose, PATIENCE)?;
         let mut store = Store::open(&self.profile.store(), &owner)?;
         self.report_damage(&store)?;
         for notice in change::recover(self, &owner, &mut store)? {
-            (self.on_notice)(notice);
+            self.notify(notice);
         }
         Ok((owner, store))
     }
 
+    /// `None` if the profile has no lock file.
+    fn lock_to_read(&self) -> Result<Option<Reading<'_>>> {
+        Ok(match &self.resident {
+            None => ReadLock::acquire(&self.profile.lock(), PATIENCE)?.map(Held::Alone),
+            Some(resident) => {
+                let (owner, _turn) = resident.take_turn(|it| it.try_read_for(PATIENCE))?;
+                Some(Held::InTurn { lock: owner.as_read_lock(), _turn })
+            }
+        })
+    }
+
+    fn lock_to_change(&self, purpose: &str, patience: Duration) -> Result<Owning<'_>> {
+        Ok(match &self.resident {
+            None => Held::Alone(Ownership::acquire(&self.profile.lock(), purpose, patience)?),
+            Some(resident) => {
+                let (lock, _turn) = resident.take_turn(|it| it.try_write_for(patience))?;
+                Held::InTurn { lock, _turn }
+            }
+        })
+    }
+
     fn report_damage(&self, store: &Store) -> Result<()> {
         if let Some(first) = store.known_damage()?.first() {
-            (self.on_notice)(Notice::damaged_log(&self.profile.store(), first.start));
+            self.notify(Notice::damaged_log(&self.profile.store(), first.start));
         }
         if let Some(note) = store.lost_operations()?.first() {
-            (self.on_notice)(Notice::shortened_log(note));
+            self.notify(Notice::shortened_log(note));
         }
         Ok(())
     }

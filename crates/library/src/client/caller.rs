@@ -1,0 +1,26 @@
+use std::path::PathBuf;
+
+use anyy_store::{Actor, RequestId, Time};
+use serde::{Deserialize, Serialize};
+
+/// Who is asking, and from where.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    pub actor: Actor,
+    /// Where relative paths start.
+    #[serde(with = "crate::rpc::paths")]
+    pub folder: PathBuf,
+    /// What `~` stands for.
+    #[serde(with = "crate::rpc::paths")]
+    pub home: Option<PathBuf>,
+    /// With an ID, a change that is sent again returns its first outcome and is not repeated.
+    pub request: Option<RequestId>,
+    /// The time to record instead of the system clock's.
+    pub clock: Option<Time>,
+}
+
+impl Caller {
+    pub fn new(actor: Actor, folder: PathBuf) -> Self {
+        Self { actor, folder, home: None, request: None, clock: None }
+    }
+}
