@@ -1,3 +1,4 @@
+use anyy_library::Refusal;
 use serde::Serialize;
 
 /// Why a command did nothing, as it is told to the user.
@@ -36,6 +37,19 @@ impl Failure {
 
 impl From<anyy_library::Error> for Failure {
     fn from(error: anyy_library::Error) -> Self {
-        Self::new(error.code(), error.to_string(), error.hint())
+        let exit = if error.may_have_changed() { Exit::Unfinished } else { Exit::Refused };
+        Self { exit, ..Refusal::from(error).into() }
+    }
+}
+
+impl From<anyy_gateway::Error> for Failure {
+    fn from(error: anyy_gateway::Error) -> Self {
+        Refusal::from(error).into()
+    }
+}
+
+impl From<Refusal> for Failure {
+    fn from(Refusal { code, message, hint }: Refusal) -> Self {
+        Self { code, message, hint, exit: Exit::Refused }
     }
 }

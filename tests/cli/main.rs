@@ -11,6 +11,7 @@ mod discovery;
 mod durability;
 mod findings;
 mod format;
+mod gateway;
 mod git_export;
 mod hand_edits;
 mod inspect;

@@ -121,7 +121,7 @@ fn command_line() -> Option<(Client, Option<String>)> {
     let innermost = std::iter::successors(Some(&matches), |it| Some(it.subcommand()?.1)).last()?;
     let context = Context::new(value(&matches, &["profile"]), &Terminal::new(false, None)).ok()?;
     let name = value(innermost, &["name", "target", "targets"]);
-    Some((context.client.on_notice(drop).on_progress(drop), name))
+    Some((context.client.on_notice(drop).on_progress(|_| ()), name))
 }
 
 fn value(matches: &ArgMatches, ids: &[&str]) -> Option<String> {

@@ -4,14 +4,16 @@
 
 mod audit;
 pub(crate) mod completions;
+mod gateway;
 mod skills;
 mod store;
 
+use anyy_library::Outcome;
 use clap::{Args, Subcommand};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure};
-use crate::output::Terminal;
+use crate::output::{Terminal, outcome};
 
 type Ran = Result<Exit, Failure>;
 
@@ -26,6 +28,9 @@ pub(crate) enum Command {
     /// Check, repair and measure the store, or erase a leaked key from it
     #[command(subcommand, after_help = "Example:\n  anyy store check")]
     Store(store::Command),
+    /// Keep the library resident, for the Dashboard and for conversations
+    #[command(subcommand, after_help = "Example:\n  anyy gateway start")]
+    Gateway(gateway::Command),
     Completions(completions::Arguments),
 }
 
@@ -37,12 +42,30 @@ struct Reason {
     message: Option<String>,
 }
 
+// What install, rollback and uninstall take.
+#[derive(Args)]
+struct Now {
+    /// Exit 3 unless a Gateway has reloaded its catalog
+    #[arg(long)]
+    now: bool,
+}
+
+impl Now {
+    fn show(&self, context: &Context, terminal: &mut Terminal, mut outcome: Outcome) -> Ran {
+        if self.now {
+            context.client.reload_now(&mut outcome);
+        }
+        Ok(outcome::show(terminal, outcome))
+    }
+}
+
 impl Command {
     pub(crate) fn run(self, context: &Context, terminal: &mut Terminal) -> Ran {
         match self {
             Self::Skills(command) => command.run(context, terminal),
             Self::Audit(command) => command.run(context, terminal),
             Self::Completions(arguments) => arguments.run(terminal),
+            Self::Gateway(command) => command.run(context, terminal),
             Self::Store(command) => command.run(context, terminal),
         }
     }

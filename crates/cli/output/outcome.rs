@@ -8,14 +8,28 @@ use crate::failure::Exit;
 
 pub(crate) fn show(terminal: &mut Terminal, outcome: Outcome) -> Exit {
     terminal.has_changed = outcome.operation.is_some();
-    let exit = if outcome.unfinished { Exit::Unfinished } else { Exit::Done };
+    let exit = exit(&outcome);
     terminal.show(outcome, |terminal, outcome| {
         for change in &outcome.changes {
             describe(terminal, change, outcome.operation.is_some());
         }
-        terminal.notices(&outcome.notices);
+        notices(terminal, &outcome);
     });
     exit
+}
+
+pub(crate) fn exit(outcome: &Outcome) -> Exit {
+    if outcome.is_complete() { Exit::Done } else { Exit::Unfinished }
+}
+
+/// The outcome's own notices, and one of a reload that failed.
+pub(crate) fn notices(terminal: &mut Terminal, outcome: &Outcome) {
+    terminal.notices(&outcome.notices);
+    if let Some(cause) = &outcome.reload_error {
+        let saved = if outcome.operation.is_some() { "the change is saved, but " } else { "" };
+        terminal.stderr().notice(&format!("{saved}no catalog was reloaded: {cause}"));
+        terminal.hint("a Gateway finds it when it starts, or at `anyy skills reload`");
+    }
 }
 
 fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
@@ -101,11 +115,13 @@ fn ways_back(change: &ChangeView, action: Action) -> Vec<(String, String)> {
     match (action, change.snapshot_number, change.previous_number) {
         (Action::Enabled, ..) => vec![undo("disable".into())],
         (Action::Disabled, ..) => vec![undo("enable".into())],
+        (Action::Protected, ..) => vec![undo("unprotect".into())],
+        (Action::Unprotected, ..) => vec![undo("protect".into())],
         (Action::Saved, _, Some(previous)) => {
             vec![(format!("To go back to v{previous}"), to(previous))]
         }
         (Action::Saved, ..) => vec![("To remove it".into(), "uninstall".into())],
-        (Action::Reset, None, _) | (Action::Protected | Action::Unprotected, ..) => vec![],
+        (Action::Reset, None, _) => vec![],
         (Action::Reset, Some(snapshot), _) | (_, Some(snapshot), None) => vec![undo(to(snapshot))],
         (_, Some(snapshot), Some(previous)) => {
             vec![undo(to(snapshot)), (format!("For v{previous} without your edits"), to(previous))]

@@ -31,7 +31,7 @@ impl Stderr {
         &self.command
     }
 
-    pub(crate) fn progress(&self, Progress { stage, done, total }: Progress) {
+    pub(crate) fn progress(&self, Progress { stage, done, total }: Progress<'_>) {
         if total >= MANY && io::stderr().is_terminal() {
             let bar = self.bar.get_or_init(|| {
                 let style =
@@ -39,7 +39,7 @@ impl Stderr {
                 ProgressBar::new(total)
                     .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
             });
-            bar.set_message(stage);
+            bar.set_message(stage.to_owned());
             bar.set_length(total);
             bar.set_position(done);
         }

@@ -104,7 +104,7 @@ impl Terminal {
         }
     }
 
-    pub(super) fn flush(&mut self) {
+    pub(crate) fn flush(&mut self) {
         if self.write_error.is_none() {
             self.write_error = self.out.flush().err();
         }

@@ -1,4 +1,4 @@
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -8,23 +8,49 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{PackageBuilder, Run};
+use super::{Gateway, PackageBuilder, Run};
 
 /// Each plain file's bytes and executable bit, by path.
 pub(crate) type Files = BTreeMap<String, (Vec<u8>, bool)>;
 
 /// A home folder of its own, with a clock that moves only when the test says so.
+///
+/// With `ANYY_TEST_GATEWAY` set, its commands go through a Gateway, which starts with the first.
 pub(crate) struct TestHome {
+    gateway: RefCell<Option<Gateway>>,
+    is_resident: bool,
     root: TempDir,
     clock: Cell<Timestamp>,
 }
 
 impl TestHome {
     pub(crate) fn new() -> Self {
+        Self { is_resident: std::env::var_os("ANYY_TEST_GATEWAY").is_some(), ..Self::offline() }
+    }
+
+    /// For a test of what happens with no Gateway, or one that starts its own.
+    pub(crate) fn offline() -> Self {
         let clock = Cell::new("2027-01-05T09:00:00Z".parse().unwrap());
-        let home = Self { root: TempDir::new().unwrap(), clock };
+        let root = TempDir::new().unwrap();
+        let home = Self { gateway: RefCell::default(), is_resident: false, root, clock };
         fs_err::create_dir(home.work()).unwrap();
         home
+    }
+
+    /// Starts a Gateway on a free port. It is killed when the answer is dropped.
+    pub(crate) fn gateway(&self) -> Gateway {
+        Gateway::start(self.program(env!("CARGO_BIN_EXE_anyy")))
+    }
+
+    /// Makes sure that the Gateway is there, and has seen what was done by hand.
+    fn prepare_gateway(&self, arguments: &[&str]) {
+        let mut gateway = self.gateway.borrow_mut();
+        if gateway.is_none() {
+            *gateway = Some(self.gateway());
+        } else if arguments.contains(&"list") || arguments.contains(&"catalog") {
+            let mut reload = self.program(env!("CARGO_BIN_EXE_anyy"));
+            Run::from(reload.args(["skills", "reload"]).output().unwrap()).success();
+        }
     }
 
     /// `$HOME`.
@@ -63,6 +89,10 @@ impl TestHome {
     }
 
     pub(crate) fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Command {
+        let arguments = Vec::from_iter(arguments);
+        if self.is_resident {
+            self.prepare_gateway(&arguments);
+        }
         let mut command = self.program(env!("CARGO_BIN_EXE_anyy"));
         command.args(arguments);
         command
@@ -87,8 +117,9 @@ impl TestHome {
         arguments: impl IntoIterator<Item = &'a str>,
     ) -> String {
         let state = || (self.profile().exists(), files_in(&self.profile()));
+        let mut command = self.command(["--json"].into_iter().chain(arguments));
         let before = state();
-        let error = &self.run(["--json"].into_iter().chain(arguments)).exits(1).json()["error"];
+        let error = &Run::from(command.output().unwrap()).exits(1).json()["error"];
         assert_eq!(error["code"], code, "{error}");
         assert!(state() == before, "a refused command changed the profile");
         format!("{}\n{}", error["message"].as_str().unwrap(), error["hint"].as_str().unwrap())

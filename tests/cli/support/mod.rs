@@ -1,11 +1,13 @@
 //! A throwaway profile, packages built in code, and the real binary to run on them.
 
+mod gateway;
 mod git;
 mod home;
 mod package;
 mod run;
 mod sharing;
 
+pub(crate) use gateway::Gateway;
 pub(crate) use home::{Files, TestHome, files_in};
 pub(crate) use package::{PackageBuilder, noise, skill_md, write_skill};
 pub(crate) use run::Run;

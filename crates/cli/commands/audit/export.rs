@@ -1,9 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use anyy_library::{
-    AuditError, DayEdge, Error, Export, Exported, GitExport, SigningKey, Until, some_of,
-};
+use anyy_library::{DayEdge, Error, Export, Exported, GitExport, SigningKey, Until, some_of};
 use indicatif::HumanBytes;
 
 use super::git_export;
@@ -73,7 +71,7 @@ impl Arguments {
             context.client.send(Export { output, until: until.clone(), with_snapshots, sign })
         };
         let exported = match send(None) {
-            Err(Error::Audit(AuditError::NeedsPassphrase(_))) if terminal.can_ask() => {
+            Err(error) if error.code() == "needs_passphrase" && terminal.can_ask() => {
                 send(Some(ask_passphrase().map_err(Error::from)?))
             }
             other => other,

@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
-use anyy_library::{AuditError, Error, Import, Imported, some_of};
+use anyy_library::{Error, Import, Imported, some_of};
 
 use crate::commands::Ran;
 use crate::context::Context;
-use crate::failure::Exit;
 use crate::output::style::{CAUTION, PLAIN, STRONG};
-use crate::output::{Terminal, Text, erasure, phrases};
+use crate::output::{Terminal, Text, erasure, outcome, phrases};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,22 +28,22 @@ impl Arguments {
         let send =
             |allow_purge| context.client.send(Import { file: self.file.clone(), allow_purge });
         let imported = match send(self.yes) {
-            Err(Error::Audit(AuditError::WouldPurge(files))) if agrees(terminal, &files) => {
+            Err(error) if error.code() == "needs_confirmation" && agrees(terminal, &error) => {
                 send(true)
             }
             other => other,
         }?;
         terminal.has_changed = imported.added + imported.recovered > 0;
-        let exit = if imported.outcome.unfinished { Exit::Unfinished } else { Exit::Done };
+        let exit = outcome::exit(&imported.outcome);
         terminal.show(imported, print);
         Ok(exit)
     }
 }
 
-fn agrees(terminal: &mut Terminal, files: &str) -> bool {
+fn agrees(terminal: &mut Terminal, warning: &Error) -> bool {
     terminal.can_ask() && {
-        let question = format!("This history purges {files}. Erase it from this profile too?");
-        terminal.confirm(&question)
+        terminal.stderr().notice(&warning.to_string());
+        terminal.confirm("Erase it?")
     }
 }
 
@@ -70,5 +69,5 @@ fn print(terminal: &mut Terminal, imported: Imported) {
         erasure::set_aside(&imported.set_aside).for_each(|line| terminal.line(line));
         erasure::not_cleaned(terminal, vec![], &imported.not_cleaned);
     }
-    terminal.notices(&imported.outcome.notices);
+    outcome::notices(terminal, &imported.outcome);
 }

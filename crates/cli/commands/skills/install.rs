@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyy_library::{Error, Install};
 
-use crate::commands::{Ran, Reason};
+use crate::commands::{Now, Ran, Reason};
 use crate::context::Context;
-use crate::output::{Terminal, outcome};
+use crate::output::Terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,15 +30,18 @@ pub(crate) struct Arguments {
     all: bool,
     #[command(flatten)]
     reason: Reason,
+    #[command(flatten)]
+    now: Now,
 }
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, terminal: &mut Terminal) -> Ran {
-        let Self { packages, force, dry_run, all, reason } = self;
+        let Self { packages, force, dry_run, all, reason, mut now } = self;
+        now.now &= !dry_run;
         if all {
             return Err(Error::AllSources.into());
         }
         let request = Install { packages, force, dry_run, message: reason.message };
-        Ok(outcome::show(terminal, context.client.send(request)?))
+        now.show(context, terminal, context.client.send(request)?)
     }
 }

@@ -8,6 +8,8 @@ mod link;
 mod list;
 mod lock;
 mod pack;
+mod protect;
+mod reload;
 mod rollback;
 mod roots;
 mod save;
@@ -44,6 +46,12 @@ pub(crate) enum Command {
     /// Turn a skill off, and keep it off through any install or rollback
     #[command(after_help = "Example:\n  anyy skills disable meeting-notes -m \"under review\"")]
     Disable(enable::Arguments),
+    /// Keep agents from changing a skill through skill_manage
+    #[command(after_help = "Example:\n  anyy skills protect meeting-notes")]
+    Protect(protect::Arguments),
+    /// Let agents change a protected skill again
+    #[command(after_help = "Example:\n  anyy skills unprotect meeting-notes")]
+    Unprotect(protect::Arguments),
     /// Show a skill's revisions, and the moves between them
     History(history::Arguments),
     /// Compare two states of a skill
@@ -52,6 +60,8 @@ pub(crate) enum Command {
     Status(status::Arguments),
     /// Record hand edits as a revision
     Save(save::Arguments),
+    /// Have the Gateway look at every skill again, hand edits included
+    Reload(reload::Arguments),
     /// Print the list of skills that a model is given
     Catalog(catalog::Arguments),
     /// Use the skills in other folders, read-only
@@ -83,6 +93,9 @@ impl Command {
             Self::Uninstall(arguments) => arguments.run(context, terminal),
             Self::Enable(arguments) => arguments.run(true, context, terminal),
             Self::Disable(arguments) => arguments.run(false, context, terminal),
+            Self::Protect(arguments) => arguments.run(true, context, terminal),
+            Self::Unprotect(arguments) => arguments.run(false, context, terminal),
+            Self::Reload(arguments) => arguments.run(context, terminal),
             Self::History(arguments) => arguments.run(context, terminal),
             Self::Diff(arguments) => arguments.run(context, terminal),
             Self::Status(arguments) => arguments.run(context, terminal),

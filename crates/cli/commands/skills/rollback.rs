@@ -1,8 +1,8 @@
 use anyy_library::Rollback;
 
-use crate::commands::{Ran, Reason};
+use crate::commands::{Now, Ran, Reason};
 use crate::context::Context;
-use crate::output::{Terminal, outcome};
+use crate::output::Terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -21,12 +21,14 @@ pub(crate) struct Arguments {
     revision: Option<String>,
     #[command(flatten)]
     reason: Reason,
+    #[command(flatten)]
+    now: Now,
 }
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, terminal: &mut Terminal) -> Ran {
         let revision = self.revision.map(|text| context.rev(&text)).transpose()?;
         let request = Rollback { name: self.name, revision, message: self.reason.message };
-        Ok(outcome::show(terminal, context.client.send(request)?))
+        self.now.show(context, terminal, context.client.send(request)?)
     }
 }

@@ -1,8 +1,8 @@
 use anyy_library::Uninstall;
 
-use crate::commands::{Ran, Reason};
+use crate::commands::{Now, Ran, Reason};
 use crate::context::Context;
-use crate::output::{Terminal, outcome};
+use crate::output::Terminal;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -14,11 +14,13 @@ pub(crate) struct Arguments {
     name: String,
     #[command(flatten)]
     reason: Reason,
+    #[command(flatten)]
+    now: Now,
 }
 
 impl Arguments {
     pub(super) fn run(self, context: &Context, terminal: &mut Terminal) -> Ran {
         let request = Uninstall { name: self.name, message: self.reason.message };
-        Ok(outcome::show(terminal, context.client.send(request)?))
+        self.now.show(context, terminal, context.client.send(request)?)
     }
 }

@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 use crate::output::erasure::{not_cleaned, set_aside};
 use crate::output::style::{CAUTION, FAINT, PLAIN, STRONG};
-use crate::output::{Terminal, Text, phrases};
+use crate::output::{Terminal, Text, outcome, phrases};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -42,7 +42,12 @@ impl Arguments {
         let request = Purge { of, approved: plan.blobs(), message: self.reason.message };
         let purged = context.client.send(request)?;
         terminal.has_changed = purged.outcome.operation.is_some();
-        Ok(terminal.show(purged, |terminal, purged| print(terminal, &purged.erased, self.yes)))
+        let exit = outcome::exit(&purged.outcome);
+        terminal.show(purged, |terminal, purged| {
+            print(terminal, &purged.erased, self.yes);
+            outcome::notices(terminal, &purged.outcome);
+        });
+        Ok(exit)
     }
 }
 
