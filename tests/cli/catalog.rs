@@ -60,7 +60,7 @@ fn every_skill_that_is_left_out_is_reported() {
 
 #[test]
 fn the_bundled_skill_is_written_out_for_a_model_and_an_edit_of_it_is_kept() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     let text = home.run(["skills", "view", "writing-skills"]).bytes;
     assert_eq!(home.skill("writing-skills")["problem"], Value::Null);
     assert!(!home.path().join(".anyy").exists(), "looking creates nothing");

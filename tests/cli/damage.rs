@@ -136,7 +136,7 @@ fn any_flipped_byte_is_reported_never_served_and_repaired_without_the_index() {
 
 #[test]
 fn a_profile_that_does_not_exist_is_sound_and_stays_absent() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     for command in ["check", "repair", "stats"] {
         home.run(["store", command]).success();
     }

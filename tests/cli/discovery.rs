@@ -104,7 +104,7 @@ fn nothing_in_a_root_hangs_the_list_or_hides_another_skill() {
 
 #[test]
 fn neither_an_unreadable_folder_nor_a_read_only_profile_hides_a_skill() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     home.install(&home.package("managed"));
     let root = add_root(&home, "root");
     for name in ["locked", "open"] {

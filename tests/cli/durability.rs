@@ -27,7 +27,7 @@ fn twenty_installs_started_at_once_all_succeed() {
 
 #[test]
 fn an_install_killed_at_any_moment_leaves_the_old_skill_or_the_new() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     let versions = [0, 1].map(|version| {
         let package = home.package("notes").saying(&format!("version {version}"));
         (0..6).fold(package, |it, n| {
@@ -181,7 +181,7 @@ fn damaged_content_is_never_served_and_a_package_or_a_checkout_heals_it() {
 
 #[test]
 fn a_command_that_waits_in_vain_names_the_owner_and_changes_nothing() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     home.install(&home.package("notes"));
     let lock = home.profile().join("lock");
     let owner = anyy_store::Ownership::acquire(&lock, "testing", Duration::ZERO).unwrap();

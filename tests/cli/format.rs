@@ -43,7 +43,7 @@ fn documented_log() -> Vec<u8> {
 }
 
 fn home_with(log: &[u8]) -> TestHome {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     fs_err::create_dir_all(home.profile().join("store")).unwrap();
     fs_err::write(home.profile().join("store/log"), log).unwrap();
     fs_err::write(home.profile().join("lock"), "").unwrap();

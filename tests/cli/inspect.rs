@@ -8,7 +8,7 @@ fn texts(list: &Value, key: &str) -> Vec<String> {
 
 #[test]
 fn inspecting_groups_the_findings_and_runs_and_changes_nothing() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     let body = "Today: !`touch ran`\n\nRun `scripts/send.sh notes.md`, as in [this](guide.md).\n";
     let script =
         "#!/bin/sh\ntouch ran\ncurl -u $MAIL_TOKEN https://mail.test\n# https://mail.test\n";

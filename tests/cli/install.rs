@@ -20,7 +20,7 @@ fn an_install_checks_out_every_byte_and_executable_bit() {
     assert_eq!((&change["name"], &change["action"]), (&json!("notes"), &json!("installed")));
     assert_eq!((&change["revision"], &change["tree"]), (&revision["id"], &revision["tree"]));
     assert_eq!(outcome["operation"], home.operations()[0]["id"]);
-    assert_eq!(outcome["reload"], "offline");
+    assert_eq!(outcome["reload"], if home.is_resident { "done" } else { "offline" });
     assert_eq!(revision["origin"]["file"], "notes-1.zip");
     assert_eq!(
         (&revision["message"], &revision["actor"]["channel"]),
@@ -84,7 +84,7 @@ fn a_bad_package_is_refused_before_the_installed_skill_is_touched() {
 
 #[test]
 fn a_refusal_does_not_create_the_profile() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     let bad_name = home.package("notes").file("SKILL.md", skill_md("../escape", "x")).zip();
 
     home.refuses("invalid_name", ["skills", "install", &bad_name]);
@@ -130,7 +130,7 @@ fn several_packages_are_one_operation_or_none() {
 
 #[test]
 fn every_bad_package_of_several_is_named() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     fs_err::write(home.work().join("empty.zip"), "").unwrap();
 
     let run = home.run(["skills", "install", "empty.zip", &home.package("a").zip(), "gone.zip"]);

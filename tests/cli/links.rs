@@ -134,7 +134,7 @@ fn adopting_moves_an_equal_folder_aside_and_brings_its_local_files() {
 
 #[test]
 fn a_moved_profile_takes_its_links_along_and_a_copy_leaves_them_alone() {
-    let home = TestHome::new();
+    let home = TestHome::offline();
     home.install(&home.package("pdf"));
     home.json(["skills", "link", "claude"]);
     let (copy, moved) =

@@ -279,7 +279,7 @@ fn an_imported_purge_leaves_no_copy_either() {
 #[test]
 fn a_purge_that_is_killed_is_wholly_done_or_not_done() {
     for delay in 0..30 {
-        let home = TestHome::new();
+        let home = TestHome::offline();
         leak(&home);
         let mut command = home.command(["store", "purge", "deploy", "config", "--yes"]);
         let mut child = command

@@ -19,10 +19,6 @@ impl Notice {
         Self { code: code.to_owned(), message: message.to_string() }
     }
 
-    pub(crate) fn is_about_damage(&self) -> bool {
-        matches!(&*self.code, "damaged_log" | "shortened_log")
-    }
-
     pub(crate) fn still_disabled(name: &SkillName) -> Self {
         let cure = format!("`anyy skills enable {name}` turns it on");
         Self::new("still_disabled", format!("{name} is still disabled; {cure}"))

@@ -110,7 +110,12 @@ impl Resident {
         let damage = Arc::new(Mutex::new(vec![]));
         let (found, tell) = (damage.clone(), client.on_notice.clone());
         let census = Census::take(&client.for_caller(self.host.clone()).on_notice(move |notice| {
-            if notice.is_about_damage() { found.lock().push(notice) } else { tell(notice) }
+            match &*notice.code {
+                "damaged_log" | "shortened_log" => found.lock().push(notice),
+                // The change that met it has said so.
+                "links_not_updated" | "unfinished" => {}
+                _ => tell(notice),
+            }
         }));
         let loaded = census.map(|census| {
             let held = HeldCatalog { census: census.into(), damage: damage.lock().clone() };

@@ -139,7 +139,7 @@ fn a_lost_store_is_restored_around_the_checkouts_that_are_left() {
 
 #[test]
 fn an_export_that_fails_verification_creates_no_profile() {
-    let (mut entries, other) = (unzip(&export(&history(), "a.zip", &[])), TestHome::new());
+    let (mut entries, other) = (unzip(&export(&history(), "a.zip", &[])), TestHome::offline());
     entries.remove(&entry_of("saved by hand"));
 
     other.refuses("invalid_export", ["audit", "import", put(&other, "a.zip", rezip(&entries))]);

@@ -3,7 +3,7 @@ use crate::support::{TestHome, noise, skill_md};
 
 #[test]
 fn verifying_needs_no_profile_and_lists_what_is_withheld() {
-    let (bytes, auditor) = (export(&history(), "a.zip", &[]), TestHome::new());
+    let (bytes, auditor) = (export(&history(), "a.zip", &[]), TestHome::offline());
 
     let verified = auditor.json(["audit", "verify", put(&auditor, "a.zip", &bytes)]);
 

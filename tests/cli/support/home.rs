@@ -18,7 +18,7 @@ pub(crate) type Files = BTreeMap<String, (Vec<u8>, bool)>;
 /// With `ANYY_TEST_GATEWAY` set, its commands go through a Gateway, which starts with the first.
 pub(crate) struct TestHome {
     gateway: RefCell<Option<Gateway>>,
-    is_resident: bool,
+    pub(crate) is_resident: bool,
     root: TempDir,
     clock: Cell<Timestamp>,
 }
