@@ -3,12 +3,12 @@
 use fastrand::Rng;
 
 use crate::measure::{Contender, WARM_UP, compare};
-use crate::skill::{SIZES, Skill};
+use crate::skill::{LARGEST, SIZES, Size, Skill, mixed};
 use crate::workspace::Workspace;
 
 /// A new skill each round.
 pub(crate) fn install(rng: &mut Rng) {
-    for size in SIZES {
+    for size in SIZES.into_iter().chain([LARGEST]) {
         let skills = (0..WARM_UP + rounds(size))
             .map(|round| Skill::new(rng, &format!("skill-{round}"), size));
         time_installs("Install", size, &Workspace::new(), skills.collect());
@@ -17,11 +17,10 @@ pub(crate) fn install(rng: &mut Rng) {
 
 /// The same skill each round, with two of its files changed, and then with all.
 pub(crate) fn replace(rng: &mut Rng) {
-    for (work, changed, sizes) in [
-        ("Replace, two files changed", 2, &SIZES[..]),
-        ("Replace, all changed", usize::MAX, &SIZES[1..]),
-    ] {
-        for &size in sizes {
+    for (work, changed, skipped) in
+        [("Replace, two files changed", 2, 0), ("Replace, all changed", usize::MAX, 1)]
+    {
+        for size in SIZES.into_iter().chain([LARGEST]).skip(skipped) {
             let workspace = Workspace::new();
             let mut skill = Skill::new(rng, "skill", size);
             workspace.install_in_both(&workspace.package(&skill, "first"));
@@ -34,12 +33,14 @@ pub(crate) fn replace(rng: &mut Rng) {
     }
 }
 
-/// Back and forth across one revision that changed two files.
+/// Back and forth across one revision that changed two files, and then one that changed all.
 pub(crate) fn rollback(rng: &mut Rng) {
-    for size in SIZES {
+    let two = SIZES.map(|size| ("Rollback, two files changed", 2, size));
+    let all = SIZES.map(|size| ("Rollback, all changed", usize::MAX, size));
+    for &(work, changed, size) in two.iter().chain(&all[1..]) {
         let workspace = Workspace::new();
         let mut versions = [(); 2].map(|()| Skill::new(&mut rng.clone(), "skill", size));
-        versions[1].revise(rng, 2);
+        versions[1].revise(rng, changed);
         for (version, tag) in versions.iter().zip(["v1", "v2"]) {
             workspace.install_in_both(&workspace.package(version, tag));
             crate::measure::run(workspace.git(["tag", tag]));
@@ -62,32 +63,78 @@ pub(crate) fn rollback(rng: &mut Rng) {
             ]
         };
         let peers = vec![Contender::new("git restore, commit", git)];
-        compare(
-            "Rollback, two files changed",
-            &label(size),
-            rounds(size),
-            Contender::new("anyy", ours),
-            peers,
-        );
+        compare(work, &label(size), rounds(size), Contender::new("anyy", ours), peers);
         workspace.assert_both_have(&versions[(WARM_UP + rounds(size) - 1) % 2]);
     }
 }
 
-fn time_installs(work: &str, size: (usize, usize), workspace: &Workspace, skills: Vec<Skill>) {
+/// Many packages in one command, into an empty library each round.
+pub(crate) fn install_many(rng: &mut Rng) {
+    for (count, rounds) in [(15, 11), (500, 3)] {
+        let source = Workspace::new();
+        let skills = (0..count).map(|it| Skill::new(rng, &format!("skill-{it}"), mixed(it)));
+        let skills = Vec::from_iter(skills);
+        let packages = Vec::from_iter(skills.iter().map(|it| source.package(it, &it.name)));
+        let all = source.path("*.zip").to_str().unwrap().to_owned();
+        let homes = Vec::from_iter((0..WARM_UP + rounds).map(|_| Workspace::new()));
+
+        let ours = Contender::new("anyy", |round| {
+            let arguments =
+                ["skills", "install"].into_iter().chain(packages.iter().map(|it| &**it));
+            vec![homes[round].anyy(arguments)]
+        });
+        let git = Contender::new("unzip, git add, commit", |round| homes[round].git_install(&all));
+        let npm = Contender::new("unzip, skills add", |round| {
+            let add = ["add", "./unpacked", "-g", "-y", "--skill", "*", "--agent", "claude-code"];
+            vec![
+                homes[round].program("unzip", ["-q", &all, "-d", "unpacked"]),
+                homes[round].program("skills", add),
+            ]
+        });
+        compare("Install many", &format!("{count} packages"), rounds, ours, vec![git, npm]);
+        for skill in &skills {
+            skill.assert_is_in(&homes[0].path(".claude/skills").join(&skill.name));
+        }
+        homes[0].assert_both_have(&skills[count - 1]);
+    }
+}
+
+fn time_installs(work: &str, size: Size, workspace: &Workspace, skills: Vec<Skill>) {
     let packages: Vec<String> =
         skills.iter().enumerate().map(|(round, it)| workspace.package(it, round)).collect();
     let ours =
         |round: usize| vec![workspace.anyy(["skills", "install", "--force", &packages[round]])];
-    let git =
-        Contender::new("unzip, git add, commit", |round| workspace.git_install(&packages[round]));
-    compare(work, &label(size), rounds(size), Contender::new("anyy", ours), vec![git]);
-    workspace.assert_both_have(skills.last().unwrap());
+    let unzip =
+        |round: usize, into| workspace.program("unzip", ["-qo", &packages[round], "-d", into]);
+    let peers = vec![
+        Contender::new("unzip, git add, commit", |round| workspace.git_install(&packages[round])),
+        Contender::new("unzip, agents-skills add", |round| {
+            let folder = format!("./unpacked/{}", skills[round].name);
+            let add = workspace.program("agents-skills", ["add", "--force", &folder]);
+            vec![unzip(round, "unpacked"), add]
+        }),
+        Contender::new("unzip alone", |round| vec![unzip(round, "plain")]),
+    ];
+    compare(work, &label(size), rounds(size), Contender::new("anyy", ours), peers);
+    let last = skills.last().unwrap();
+    workspace.assert_both_have(last);
+    for folder in [".agents/skills", "plain"] {
+        last.assert_is_in(&workspace.path(folder).join(&last.name));
+    }
 }
 
-pub(crate) fn rounds((files, _): (usize, usize)) -> usize {
-    if files < 1000 { 41 } else { 7 }
+pub(crate) fn rounds((_, bytes): Size) -> usize {
+    match bytes {
+        ..1_000_000 => 31,
+        1_000_000..5_000_000 => 15,
+        _ => 3,
+    }
 }
 
-pub(crate) fn label((files, _): (usize, usize)) -> String {
-    format!("{files} file{}", if files == 1 { "" } else { "s" })
+pub(crate) fn label(size @ (files, _): Size) -> String {
+    match files {
+        _ if size == LARGEST => "10 MiB".into(),
+        1 => "1 file".into(),
+        _ => format!("{files} files"),
+    }
 }

@@ -1,16 +1,17 @@
 //! Times whole `anyy` commands beside other tools that do the same work, and prints a table.
 //!
-//! `cargo bench --bench commands -- [GROUP...] [--seed N] [--lean-git]`.
-//! It needs `git`, `zip` and `unzip`.
+//! `tools/bench.sh` installs the other tools, and passes its arguments on to this.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a benchmark prints, or panics")]
 
-mod audit;
 mod catalog;
 mod changes;
-mod check;
+mod gateway;
+mod growth;
+mod history;
 mod measure;
 mod packing;
+mod past;
 mod skill;
 mod teams;
 mod workspace;
@@ -25,13 +26,18 @@ const GROUPS: &[(&str, Group)] = &[
     ("install", changes::install),
     ("replace", changes::replace),
     ("rollback", changes::rollback),
+    ("many", changes::install_many),
     ("catalog", catalog::list_and_catalog),
+    ("status", catalog::status),
+    ("history", history::history),
+    ("growth", growth::growth),
+    ("start-up", growth::start_up),
+    ("gateway", gateway::gateway),
     ("pack", packing::pack),
     ("inspect", packing::inspect),
-    ("audit", audit::audit),
+    ("audit", history::audit),
     ("git-export", teams::git_export),
     ("sync", teams::sync),
-    ("check", check::check),
 ];
 
 #[derive(Parser)]
@@ -45,6 +51,9 @@ struct Arguments {
     /// Gives Git `maintenance.auto=false`, which makes each commit quicker
     #[arg(long)]
     lean_git: bool,
+    /// Leaves the inputs and profiles in target/tmp, for a profiler
+    #[arg(long)]
+    keep: bool,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -53,6 +62,7 @@ struct Arguments {
 fn main() {
     let arguments = Arguments::parse();
     workspace::LEAN_GIT.store(arguments.lean_git, std::sync::atomic::Ordering::Relaxed);
+    workspace::KEEP.store(arguments.keep, std::sync::atomic::Ordering::Relaxed);
     let seed = arguments.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
     println!("Seed {seed}. Milliseconds: the median, and the middle half of the runs.\n");
     measure::print_headings();

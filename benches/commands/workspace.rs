@@ -3,14 +3,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use tempfile::TempDir;
 
 use crate::measure::run;
-use crate::skill::Skill;
+use crate::skill::{Size, Skill};
 
 /// Whether Git is spared the process that it starts after each commit to see if upkeep is due.
 pub(crate) static LEAN_GIT: AtomicBool = AtomicBool::new(false);
+
+/// Whether the folders stay, for a profiler.
+pub(crate) static KEEP: AtomicBool = AtomicBool::new(false);
 
 /// A throwaway home with a profile, and beside it a Git repository that is just as durable.
 pub(crate) struct Workspace {
@@ -21,7 +25,8 @@ pub(crate) struct Workspace {
 impl Workspace {
     pub(crate) fn new() -> Self {
         // Not the system's temporary folder, which may be in memory, where a sync costs nothing.
-        let root = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let mut root = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        root.disable_cleanup(KEEP.load(Ordering::Relaxed));
         let workspace = Self { root, clock: Cell::new(Timestamp::now()) };
         // A repack in the background would disturb both sides.
         let settings = "[core]\nfsync = all\n[user]\nname = bench\nemail = bench@example.com\n\
@@ -42,8 +47,12 @@ impl Workspace {
         self.path("repository")
     }
 
+    pub(crate) fn profile(&self) -> PathBuf {
+        self.path(".anyy/profiles/default")
+    }
+
     pub(crate) fn checkout(&self, name: &str) -> PathBuf {
-        self.path(".anyy/profiles/default/skills").join(name)
+        self.profile().join("skills").join(name)
     }
 
     /// Writes `skill` as a package called `label`, and returns the path.
@@ -66,7 +75,7 @@ impl Workspace {
         let mut command =
             Command::new(found.unwrap_or_else(|| panic!("{program} is not installed")));
         command.args(arguments).env_clear().env("PATH", path).env("HOME", self.root.path());
-        command.current_dir(self.root.path());
+        command.env("DO_NOT_TRACK", "1").current_dir(self.root.path());
         command
     }
 
@@ -92,6 +101,17 @@ impl Workspace {
             self.git(["add", "-A"]),
             self.git(["commit", "-qm", "install"]),
         ]
+    }
+
+    /// Installs `count` skills, called `skill-0` and so on, of `size(number)`.
+    pub(crate) fn fill(&self, rng: &mut Rng, count: usize, size: fn(usize) -> Size) -> Vec<Skill> {
+        let skills = (0..count).map(|it| Skill::new(rng, &format!("skill-{it}"), size(it)));
+        let skills = Vec::from_iter(skills);
+        for batch in skills.chunks(1000) {
+            let packages = Vec::from_iter(batch.iter().map(|it| self.package(it, &it.name)));
+            run(self.anyy(["skills", "install"].into_iter().chain(packages.iter().map(|it| &**it))));
+        }
+        skills
     }
 
     /// Installs a package on both sides, off the clock.
