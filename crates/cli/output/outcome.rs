@@ -82,6 +82,8 @@ fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
             headline("Took over ").and(PLAIN, " as").then(arrived)
         }
         Action::Saved => headline("Saved ").then(moved),
+        Action::Edited if change.previous.is_none() => headline("Created ").then(arrived),
+        Action::Edited => headline("Edited ").then(moved),
         Action::Replaced => headline("Replaced ").then(moved),
         Action::Synced if change.previous.is_none() => {
             headline("Synced ").and(PLAIN, " to").then(arrived)

@@ -115,6 +115,8 @@ pub enum Error {
     RevisionOfPackage,
     #[error(transparent)]
     Pack(#[from] crate::PackError),
+    #[error(transparent)]
+    Manage(#[from] crate::ManageError),
 }
 
 impl From<io::Error> for Error {
@@ -143,6 +145,7 @@ impl Error {
             Self::BadRev(_) | Self::RevisionOfPackage => "invalid_revision",
             Self::BadPath { .. } => "invalid_path",
             Self::Pack(error) => error.code(),
+            Self::Manage(error) => error.code(),
             Self::Lock(error) => error.code(),
             Self::Sync(error) => error.code(),
             Self::Git(error) => error.code(),
@@ -211,6 +214,7 @@ impl Error {
                 crate::source::folder_argument(folder)
             ),
             Self::Pack(error) => error.hint(),
+            Self::Manage(error) => error.hint(),
             Self::AllSources => "name each package, as in `anyy skills install packages/*.zip`".into(),
             Self::Package { source, .. } => source.hint(),
             Self::PackageChanged(_) => "wait until the file is complete, then install it again".into(),

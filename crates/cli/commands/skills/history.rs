@@ -76,6 +76,7 @@ fn headline(revision: &RevisionView) -> (Text, Text) {
     let how = match revision.kind {
         Kind::Install => format!("installed{from} by {actor}"),
         Kind::Sync => format!("synced{from} by {actor}"),
+        Kind::Edit if revision.parent.is_none() => format!("created by {actor}"),
         Kind::Edit => format!("edited by {actor}"),
         Kind::Save => format!("hand edits, author unknown, saved by {actor}"),
         Kind::Snapshot => format!("snapshot of hand edits, author unknown, kept by {actor}"),

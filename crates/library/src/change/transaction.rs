@@ -23,6 +23,8 @@ const FILES_WORTH_A_THREAD: usize = 8;
 pub(crate) struct Transaction<'a> {
     pub(crate) client: &'a Client,
     pub(crate) outcome: Outcome,
+    /// May refuse what [`Self::put`] is given, for a caller who is not free to put anything.
+    pub(crate) vet: Option<Vet>,
     sweep: Option<Sweep>,
     batch: Batch<'a>,
     staging: Staging<'a>,
@@ -34,6 +36,8 @@ pub(crate) struct Transaction<'a> {
     states: HashMap<SkillName, SkillState>,
     memos: Memos,
 }
+
+type Vet = fn(&Client, &Store, &SkillName, &Checkout, &Target<'_>) -> Result<()>;
 
 /// The files that a skill is to have.
 pub(crate) struct Target<'a> {
@@ -60,6 +64,7 @@ impl<'a> Transaction<'a> {
         Self {
             client,
             outcome: Outcome::default(),
+            vet: None,
             sweep: None,
             batch,
             staging: Staging::new(&client.profile),
@@ -99,6 +104,7 @@ impl<'a> Transaction<'a> {
         old: &Checkout,
         target: Target<'_>,
     ) -> Result<()> {
+        self.vet.map_or(Ok(()), |vet| vet(self.client, self.store(), name, old, &target))?;
         let before = self.state(name)?;
         let mut change = self.begin_replacing(name, action, old, &target.tree)?;
         let parked_tree =
@@ -160,6 +166,19 @@ impl<'a> Transaction<'a> {
         self.staging.also_sync(paths.into_iter().map(|path| checkout.root.join(path)));
         change.state = SkillState { revision: Some(saved.id), removed: false, ..change.state };
         self.push(change, Some((checkout, &checkout.tree)))
+    }
+
+    /// [`Self::save`] ahead of another change to `checkout`, which the message is about.
+    pub(crate) fn save_in_passing(
+        &mut self,
+        name: &SkillName,
+        checkout: &mut Checkout,
+    ) -> Result<()> {
+        let message = self.operation.message.take();
+        self.save(name, checkout)?;
+        self.operation.message = message;
+        checkout.expected = checkout.tree.clone();
+        Ok(())
     }
 
     /// Reports that a skill needed no change.

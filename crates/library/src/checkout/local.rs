@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyy_names::{SkillName, is_git_folder};
+use anyy_names::{SkillName, SkillPath, is_git_folder};
 use anyy_store::{Store, Tree};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::Checkout;
 use super::carried::Carried;
+use super::scan::read_entry;
 use crate::Profile;
 
-pub(super) const IGNORE_FILE: &str = ".gitignore";
+pub(crate) const IGNORE_FILE: &str = ".gitignore";
 
 /// The rules in force at one folder of a walk.
 ///
@@ -72,6 +74,29 @@ impl LocalRules {
     }
 }
 
+/// Whether a file that was made at `path` in `checkout` would be local.
+pub(crate) fn would_be_local(
+    profile: &Profile,
+    store: &Store,
+    name: &SkillName,
+    checkout: &Checkout,
+    path: &SkillPath,
+) -> io::Result<bool> {
+    let mut rules = LocalRules::load(profile, store, name, &checkout.expected)?;
+    let mut folder = "";
+    for step in path.folders().chain([path.as_str()]) {
+        let file = checkout.root.join(folder).join(IGNORE_FILE);
+        let is_plain = file.symlink_metadata().is_ok_and(|it| it.is_file());
+        let found = if is_plain { read_entry(&file)? } else { None };
+        rules.enter(folder.as_ref(), found.as_ref().map(|(_, it)| &it.bytes[..]))?;
+        if rules.is_local(step.as_ref(), step != path.as_str(), false) {
+            return Ok(true);
+        }
+        folder = step;
+    }
+    Ok(false)
+}
+
 fn compile(folder: &Path, text: Option<&[u8]>) -> io::Result<Gitignore> {
     let Some(text) = text.map(String::from_utf8_lossy) else { return Ok(Gitignore::empty()) };
     let mut builder = GitignoreBuilder::new(Path::new("/").join(folder));
@@ -94,7 +119,7 @@ fn compile(folder: &Path, text: Option<&[u8]>) -> io::Result<Gitignore> {
 
 /// Whether a file of this name holds environment variables, and so probably secrets. An
 /// editor's copy of one does too.
-pub(super) fn is_env_file(name: &str) -> bool {
+pub(crate) fn is_env_file(name: &str) -> bool {
     let name = name.trim_matches(['#', '~']);
     let is_specimen = [".example", ".sample", ".template"].iter().any(|it| name.ends_with(it));
     name == ".env" || (name.starts_with(".env.") && !is_specimen)

@@ -5,7 +5,7 @@ pub(crate) mod carried;
 pub(crate) mod displaced;
 pub(crate) mod leftovers;
 mod linked;
-mod local;
+pub(crate) mod local;
 pub(crate) mod moves;
 mod scan;
 pub(crate) mod slot;

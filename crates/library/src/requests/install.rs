@@ -29,9 +29,9 @@ pub struct Install {
 }
 
 /// A package that has passed validation.
-struct Checked<'a> {
+pub(super) struct Checked<'a> {
     path: &'a Path,
-    name: SkillName,
+    pub(super) name: SkillName,
     tree: Tree,
     tree_id: TreeId,
     sha256: [u8; 32],
@@ -72,8 +72,8 @@ fn check_all<'a>(client: &Client, paths: &'a [PathBuf]) -> Result<Vec<Checked<'a
     let mut total_bytes = 0;
     for (done, path) in paths.iter().enumerate() {
         client.progress("Checking", done, paths.len());
-        let mut package = match source::open(client, path) {
-            Ok(package) => Checked::new(path, package),
+        let mut package = match Checked::open(client, path) {
+            Ok(package) => package,
             Err(refusal @ Error::Package { .. }) => {
                 refusals.push(refusal);
                 continue;
@@ -143,11 +143,12 @@ fn preview(
 }
 
 impl<'a> Checked<'a> {
-    fn new(path: &'a Path, package: Package) -> Self {
+    pub(super) fn open(client: &Client, path: &'a Path) -> Result<Self> {
+        let package = source::open(client, path)?;
         let tree = source::tree(&package);
         let notices = package.notices.iter();
         let notices = notices.map(|it| Notice::new(it.code(), format!("{}: {it}", path.display())));
-        Self {
+        Ok(Self {
             path,
             name: package.frontmatter.name.clone(),
             tree_id: tree.id(),
@@ -155,7 +156,7 @@ impl<'a> Checked<'a> {
             sha256: package.sha256,
             notices: notices.collect(),
             held: Some(package),
-        }
+        })
     }
 
     fn contents(&self, client: &Client) -> Result<Cow<'_, Package>> {
@@ -204,7 +205,7 @@ impl<'a> Checked<'a> {
         Ok((action, old))
     }
 
-    fn install(self, transaction: &mut Transaction<'_>, force: bool) -> Result<()> {
+    pub(super) fn install(self, transaction: &mut Transaction<'_>, force: bool) -> Result<()> {
         let client = transaction.client;
         let state = transaction.state(&self.name)?;
         let (action, old) = self.decide(client, transaction.store(), force)?;

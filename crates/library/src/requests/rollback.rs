@@ -21,14 +21,18 @@ impl Request for Rollback {
 
     fn serve(self, client: &Client) -> Result<Outcome> {
         client.change_existing(&self.name, "rolling back", self.message, |transaction| {
-            let skill = Managed::find(&client.profile, transaction.store(), &self.name)?;
-            roll_back(transaction, skill, self.revision)
+            roll_back(transaction, &self.name, self.revision)
         })
     }
 }
 
-fn roll_back(transaction: &mut Transaction<'_>, skill: Managed, rev: Option<Rev>) -> Result<()> {
+pub(super) fn roll_back(
+    transaction: &mut Transaction<'_>,
+    name: &str,
+    rev: Option<Rev>,
+) -> Result<()> {
     let store = transaction.store();
+    let skill = Managed::find(&transaction.client.profile, store, name)?;
     let old = Checkout::survey(&transaction.client.profile, store, &skill.name)?;
     let id = match rev {
         None | Some(Rev::Current) if skill.state.removed => skill.last.id,

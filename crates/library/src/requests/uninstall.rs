@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::change::Transaction;
 use crate::checkout::Checkout;
 use crate::select::Managed;
 use crate::{Client, Outcome, Request, Result};
@@ -16,10 +17,14 @@ impl Request for Uninstall {
 
     fn serve(self, client: &Client) -> Result<Outcome> {
         client.change_existing(&self.name, "uninstalling", self.message, |transaction| {
-            let store = transaction.store();
-            let skill = Managed::find(&client.profile, store, &self.name)?.installed()?;
-            let old = Checkout::survey(&client.profile, store, &skill.name)?;
-            transaction.remove(&skill.name, &old)
+            uninstall(transaction, &self.name)
         })
     }
+}
+
+pub(super) fn uninstall(transaction: &mut Transaction<'_>, name: &str) -> Result<()> {
+    let (profile, store) = (&transaction.client.profile, transaction.store());
+    let skill = Managed::find(profile, store, name)?.installed()?;
+    let old = Checkout::survey(profile, store, &skill.name)?;
+    transaction.remove(&skill.name, &old)
 }

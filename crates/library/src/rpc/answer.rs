@@ -53,6 +53,7 @@ requests! {
     List,
     ListAt,
     Lock,
+    Manage,
     Pack,
     PlanPurge,
     Purge,
