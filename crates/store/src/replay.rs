@@ -165,7 +165,7 @@ impl Entry {
 }
 
 fn apply(
-    writer: &Writer,
+    writer: &mut Writer<'_>,
     log: &Log,
     progress: &mut Progress,
     entries: impl Iterator<Item = (Range<u64>, Entry)>,

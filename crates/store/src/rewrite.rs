@@ -198,7 +198,7 @@ impl Generation {
         let payload = self.encoder.payload(key, bytes, prefix)?;
         let is_delta = Stored::parse(&payload).is_some_and(|stored| stored.base.is_some());
         let depth = base.filter(|_| is_delta).map_or(0, |(_, base)| base.depth + 1);
-        self.cache.insert(key, &Verified { bytes: Arc::new(bytes.to_vec()), depth });
+        self.cache.insert(key, &Verified::new(bytes.to_vec(), depth));
         self.add_object(key, &payload)
     }
 }

@@ -237,7 +237,7 @@ impl Store {
     /// The index's copy of an operation or a revision. A failure does not rebuild the index,
     /// which may hold other texts that the log has lost.
     pub(crate) fn indexed_text(&self, id: &str) -> Option<Vec<u8>> {
-        let index = self.replayed().index.read().ok()?;
+        let index = self.replayed().index.read().ok()?.clone();
         match index.position(id.parse().ok()?).ok()? {
             Some(position) => index.operation_text(position).ok(),
             None => index.revision_text(id.parse().ok()?).ok()?,
@@ -245,10 +245,10 @@ impl Store {
     }
 
     /// The index as it stands, if every page of it is sound.
-    pub(crate) fn verified_index(&self) -> IndexResult<Reader> {
+    pub(crate) fn verified_index(&self) -> IndexResult<Arc<Reader>> {
         let replayed = self.replayed();
         replayed.index.verify()?;
-        replayed.index.read()
+        replayed.index.read().cloned()
     }
 
     pub(crate) fn rebuild_index(&self) -> Result<()> {
@@ -298,7 +298,7 @@ impl Store {
     }
 
     fn query<T>(&self, job: impl Fn(&Reader) -> IndexResult<T>) -> Result<T> {
-        let attempt = || Ok::<_, StoreError>(self.current()?.index.read().and_then(|it| job(&it)));
+        let attempt = || Ok::<_, StoreError>(self.current()?.index.read().and_then(|it| job(it)));
         if let Ok(answer) = attempt()? {
             return Ok(answer);
         }

@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
 
@@ -8,7 +9,7 @@ use super::TextError;
 macro_rules! id {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub struct $name(pub(crate) [u8; 32]);
 
         impl $name {
@@ -20,6 +21,20 @@ macro_rules! id {
             /// The first eight digits, for people to read.
             pub fn short(&self) -> String {
                 hex::encode(&self.0[..4])
+            }
+        }
+
+        impl Ord for $name {
+            /// By bytes. The first eight nearly always decide, and compare as one number.
+            fn cmp(&self, other: &Self) -> Ordering {
+                let start = |id: &Self| id.0.first_chunk().copied().map(u64::from_be_bytes);
+                start(self).cmp(&start(other)).then_with(|| self.0.cmp(&other.0))
+            }
+        }
+
+        impl PartialOrd for $name {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
             }
         }
 

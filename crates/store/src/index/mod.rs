@@ -8,8 +8,11 @@ mod write;
 
 use std::ops::Range;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use redb::{Builder, Database, ReadOnlyDatabase, ReadableDatabase, TableDefinition};
+use redb::{
+    Builder, Database, ReadOnlyDatabase, ReadableDatabase, TableDefinition, WriteTransaction,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +81,8 @@ impl<E: std::error::Error> From<E> for IndexError {
 pub(crate) type IndexResult<T> = Result<T, IndexError>;
 
 pub(crate) struct Index {
+    /// Serves every read until the next write.
+    reader: OnceLock<Arc<Reader>>,
     database: Handle,
     pages: Pages,
     changed: bool,
@@ -94,39 +99,44 @@ impl Index {
     pub(crate) fn open(folder: &Path, writable: bool) -> IndexResult<Self> {
         let pages = Pages::open(folder, writable)?;
         let database = Handle::Reading(builder().open_read_only_with_backend(pages.clone())?);
-        Ok(Self { database, pages, changed: false })
+        Ok(Self { reader: OnceLock::new(), database, pages, changed: false })
     }
 
     pub(crate) fn blank(folder: &Path, writable: bool) -> IndexResult<Self> {
         let pages = Pages::blank(folder, writable);
         let database = Handle::Writing(builder().create_with_backend(pages.clone())?);
-        let mut index = Self { database, pages, changed: false };
-        index.write(|writer| writer.create_tables())?;
+        let mut index = Self { reader: OnceLock::new(), database, pages, changed: false };
+        index.write(|_| IndexResult::Ok(()))?;
         Ok(index)
     }
 
-    pub(crate) fn read(&self) -> IndexResult<Reader> {
-        Ok(Reader(match &self.database {
+    pub(crate) fn read(&self) -> IndexResult<&Arc<Reader>> {
+        if let Some(reader) = self.reader.get() {
+            return Ok(reader);
+        }
+        let reader = Reader::new(match &self.database {
             Handle::Reading(database) => database.begin_read()?,
             Handle::Writing(database) => database.begin_read()?,
-        }))
+        });
+        Ok(self.reader.get_or_init(|| reader.into()))
     }
 
     /// Runs `job` in one transaction.
     pub(crate) fn write<T, E: From<IndexError>>(
         &mut self,
-        job: impl FnOnce(&Writer) -> Result<T, E>,
+        job: impl FnOnce(&mut Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let writer = self.begin_write()?;
-        let result = job(&writer)?;
-        writer.0.commit().map_err(IndexError::from)?;
+        self.reader.take();
+        let transaction = self.begin_write()?;
+        let result = job(&mut Writer::new(&transaction)?)?;
+        transaction.commit().map_err(IndexError::from)?;
         self.changed = true;
         Ok(result)
     }
 
-    fn begin_write(&mut self) -> IndexResult<Writer> {
+    fn begin_write(&mut self) -> IndexResult<WriteTransaction> {
         match &self.database {
-            Handle::Writing(database) => Ok(Writer(database.begin_write()?)),
+            Handle::Writing(database) => Ok(database.begin_write()?),
             Handle::Reading(_) => {
                 self.database = Handle::Writing(builder().create_with_backend(self.pages.clone())?);
                 self.begin_write()
@@ -153,6 +163,7 @@ impl Index {
     }
 
     pub(crate) fn save(self) -> IndexResult<()> {
+        drop(self.reader);
         if let (true, Handle::Writing(database)) = (self.changed, self.database) {
             database.close()?;
             self.pages.save()?;

@@ -1,72 +1,90 @@
+use std::collections::HashMap;
 use std::ops::Range;
 
 use anyy_names::SkillName;
-use redb::{ReadableTable, WriteTransaction};
+use redb::{ReadableTable, Table, WriteTransaction};
 
 use super::{
-    IndexResult, MEMOS, MOVES, NUMBERS, OBJECTS, OPERATIONS, POSITIONS, PROGRESS, Progress, REFS,
-    REQUESTS, REVISIONS, RefRow, encode,
+    Bytes, Id, IndexResult, MEMOS, MOVES, NUMBERS, OBJECTS, OPERATIONS, POSITIONS, PROGRESS,
+    Progress, REFS, REQUESTS, REVISIONS, RefRow, encode,
 };
-use crate::log::commit::CommitText;
+use crate::log::commit::{CommitText, Text};
 use crate::log::object::Key;
-use crate::{Revision, SkillState};
+use crate::{Revision, RevisionId, SkillState};
 
-/// One transaction on the index.
-pub(crate) struct Writer(pub(super) WriteTransaction);
+/// The index's tables, in one transaction. Opening them creates them, which a reader cannot.
+pub(crate) struct Writer<'t> {
+    progress: Table<'t, (), Bytes>,
+    objects: Table<'t, &'static Key, (u64, u64)>,
+    revisions: Table<'t, Id, Bytes>,
+    numbers: Table<'t, (&'static str, u64), Id>,
+    operations: Table<'t, u64, Bytes>,
+    positions: Table<'t, Id, u64>,
+    requests: Table<'t, &'static str, u64>,
+    moves: Table<'t, (&'static str, u64), ()>,
+    refs: Table<'t, &'static str, Bytes>,
+    memos: Table<'t, &'static str, Bytes>,
+}
 
-impl Writer {
-    /// A reader cannot open a table that no writer has opened.
-    pub(super) fn create_tables(&self) -> IndexResult<()> {
-        self.0.open_table(OBJECTS)?;
-        self.0.open_table(REVISIONS)?;
-        self.0.open_table(NUMBERS)?;
-        self.0.open_table(OPERATIONS)?;
-        self.0.open_table(POSITIONS)?;
-        self.0.open_table(REQUESTS)?;
-        self.0.open_table(MOVES)?;
-        self.0.open_table(REFS)?;
-        self.0.open_table(MEMOS)?;
+impl<'t> Writer<'t> {
+    pub(super) fn new(transaction: &'t WriteTransaction) -> IndexResult<Self> {
+        Ok(Self {
+            progress: transaction.open_table(PROGRESS)?,
+            objects: transaction.open_table(OBJECTS)?,
+            revisions: transaction.open_table(REVISIONS)?,
+            numbers: transaction.open_table(NUMBERS)?,
+            operations: transaction.open_table(OPERATIONS)?,
+            positions: transaction.open_table(POSITIONS)?,
+            requests: transaction.open_table(REQUESTS)?,
+            moves: transaction.open_table(MOVES)?,
+            refs: transaction.open_table(REFS)?,
+            memos: transaction.open_table(MEMOS)?,
+        })
+    }
+
+    pub(crate) fn set_progress(&mut self, progress: &Progress) -> IndexResult<()> {
+        self.progress.insert((), &encode(progress)?[..])?;
         Ok(())
     }
 
-    pub(crate) fn set_progress(&self, progress: &Progress) -> IndexResult<()> {
-        self.0.open_table(PROGRESS)?.insert((), &encode(progress)?[..])?;
+    pub(crate) fn add_object(&mut self, key: &Key, record: &Range<u64>) -> IndexResult<()> {
+        self.objects.insert(key, (record.start, record.end))?;
         Ok(())
     }
 
-    pub(crate) fn add_object(&self, key: &Key, record: &Range<u64>) -> IndexResult<()> {
-        self.0.open_table(OBJECTS)?.insert(key, (record.start, record.end))?;
-        Ok(())
-    }
-
-    pub(crate) fn add_commit(&self, position: u64, commit: &CommitText) -> IndexResult<()> {
-        let mut revisions = self.0.open_table(REVISIONS)?;
-        for revision in &commit.revisions {
-            revisions.insert(&revision.id.0, &revision.text[..])?;
-            let key = (revision.value.name.as_str(), revision.value.number);
-            self.0.open_table(NUMBERS)?.insert(key, &revision.id.0)?;
+    pub(crate) fn add_commit(&mut self, position: u64, commit: &CommitText) -> IndexResult<()> {
+        let mut numbers = HashMap::new();
+        for Text { id, value, text } in &commit.revisions {
+            self.revisions.insert(&id.0, &text[..])?;
+            self.numbers.insert((value.name.as_str(), value.number), &id.0)?;
+            numbers.insert(*id, value.number);
         }
         let operation = &commit.operation;
-        self.0.open_table(OPERATIONS)?.insert(position, &operation.text[..])?;
-        self.0.open_table(POSITIONS)?.insert(&operation.id.0, position)?;
+        self.operations.insert(position, &operation.text[..])?;
+        self.positions.insert(&operation.id.0, position)?;
         if let Some(request) = &operation.value.request {
-            self.0.open_table(REQUESTS)?.insert(request.0.as_str(), position)?;
+            self.requests.insert(request.0.as_str(), position)?;
         }
-        let (mut moves, mut refs) = (self.0.open_table(MOVES)?, self.0.open_table(REFS)?);
         for change in &operation.value.changes {
             let SkillState { revision, removed, disabled, protected } = change.state;
-            let text = revision.map(|id| revisions.get(&id.0)).transpose()?.flatten();
-            let number = text.map(|text| Revision::from_text(text.value())).transpose()?;
-            let row: RefRow =
-                (revision, number.map(|it| it.number), [removed, disabled, protected]);
-            moves.insert((change.name.as_str(), position), ())?;
-            refs.insert(change.name.as_str(), &encode(&row)?[..])?;
+            let number = match revision {
+                Some(id) if !numbers.contains_key(&id) => self.number_of(id)?,
+                _ => revision.map(|id| numbers[&id]),
+            };
+            let row: RefRow = (revision, number, [removed, disabled, protected]);
+            self.moves.insert((change.name.as_str(), position), ())?;
+            self.refs.insert(change.name.as_str(), &encode(&row)?[..])?;
         }
         Ok(())
     }
 
-    pub(crate) fn set_memo(&self, name: &SkillName, memo: &[u8]) -> IndexResult<()> {
-        self.0.open_table(MEMOS)?.insert(name.as_str(), memo)?;
+    fn number_of(&self, id: RevisionId) -> IndexResult<Option<u64>> {
+        let revision = self.revisions.get(&id.0)?.map(|text| Revision::from_text(text.value()));
+        Ok(revision.transpose()?.map(|it| it.number))
+    }
+
+    pub(crate) fn set_memo(&mut self, name: &SkillName, memo: &[u8]) -> IndexResult<()> {
+        self.memos.insert(name.as_str(), memo)?;
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Log;
 use super::object::{self, Key, MAX_CHAIN, Stored};
@@ -23,6 +23,7 @@ pub(crate) struct Verified {
     pub(crate) bytes: Arc<Vec<u8>>,
     /// How many bases lie under it.
     pub(crate) depth: usize,
+    hash: OnceLock<blake3::Hash>,
 }
 
 /// The objects that were decoded last, since the next is often a delta on one of them.
@@ -34,15 +35,19 @@ pub(crate) struct Cache {
 }
 
 impl Verified {
+    pub(crate) fn new(bytes: Vec<u8>, depth: usize) -> Self {
+        Self { bytes: Arc::new(bytes), depth, hash: OnceLock::new() }
+    }
+
     /// The result is yet to be checked, with [`Self::matches`].
     pub(super) fn decode(stored: &Stored<'_>, base: Option<Self>) -> Option<Self> {
         let bytes = stored.decode(base.as_ref().map_or(&[], |base| &base.bytes))?;
-        Some(Self { bytes: Arc::new(bytes), depth: base.map_or(0, |base| base.depth + 1) })
+        Some(Self::new(bytes, base.map_or(0, |base| base.depth + 1)))
     }
 
     /// Whether its hash starts with `id`, which is a whole ID or a key.
     pub(super) fn matches(&self, id: &[u8]) -> bool {
-        blake3::hash(&self.bytes).as_bytes().starts_with(id)
+        self.hash.get_or_init(|| blake3::hash(&self.bytes)).as_bytes().starts_with(id)
     }
 
     /// Whether a delta of an object of `len` bytes on this one keeps its chain within bounds.
