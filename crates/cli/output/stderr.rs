@@ -1,5 +1,5 @@
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
@@ -12,6 +12,8 @@ use crate::failure::Failure;
 
 /// Fewer steps than this are over before a bar could be read.
 const MANY: u64 = 10;
+
+static IS_WATCHED: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
 
 /// Notices, errors and progress.
 #[derive(Clone)]
@@ -32,7 +34,7 @@ impl Stderr {
     }
 
     pub(crate) fn progress(&self, Progress { stage, done, total }: Progress<'_>) {
-        if total >= MANY && io::stderr().is_terminal() {
+        if total >= MANY && *IS_WATCHED {
             let bar = self.bar.get_or_init(|| {
                 let style =
                     ProgressStyle::with_template("{msg:10} {wide_bar:.cyan/dim} {pos}/{len}");

@@ -20,12 +20,15 @@ impl Text {
 
     /// Prose, with its line breaks and runs of spaces each made one space.
     pub(crate) fn prose(style: Style, text: &str) -> Self {
+        if is_printable_ascii(text) && !text.contains("  ") {
+            return Self::of(style, text.trim());
+        }
         Self::of(style, text.split_whitespace().collect::<Vec<_>>().join(" "))
     }
 
     pub(crate) fn and(mut self, style: Style, text: impl Display) -> Self {
         let mut text = text.to_string();
-        if text.contains(is_active) {
+        if has_active(&text) {
             text = escape(&text, |out, code| match code {
                 0..0x80 => write!(out, "\\x{code:02x}"),
                 _ => write!(out, "\\u{{{code:x}}}"),
@@ -41,7 +44,7 @@ impl Text {
     }
 
     pub(crate) fn width(&self) -> usize {
-        self.0.iter().map(|(_, text)| text.width()).sum()
+        self.0.iter().map(|(_, text)| if text.is_ascii() { text.len() } else { text.width() }).sum()
     }
 
     /// At most `width` columns, ending in an ellipsis if any were cut.
@@ -68,10 +71,13 @@ impl Text {
     }
 
     pub(super) fn render(&self, in_colour: bool) -> String {
-        let mut line = String::new();
+        let mut line = String::with_capacity(self.0.iter().map(|it| it.1.len()).sum::<usize>() + 1);
         for (style, text) in &self.0 {
-            let style = if in_colour { *style } else { PLAIN };
-            let _ = write!(line, "{style}{text}{style:#}");
+            if in_colour {
+                let _ = write!(line, "{style}{text}{style:#}");
+            } else {
+                line += text;
+            }
         }
         line
     }
@@ -79,11 +85,7 @@ impl Text {
 
 /// JSON escapes only the first 32 control characters by itself.
 pub(super) fn disarm_json(json: String) -> String {
-    if json.contains(is_active) {
-        escape(&json, |out, code| write!(out, "\\u{code:04x}"))
-    } else {
-        json
-    }
+    if has_active(&json) { escape(&json, |out, code| write!(out, "\\u{code:04x}")) } else { json }
 }
 
 fn escape(text: &str, spell: fn(&mut String, u32) -> std::fmt::Result) -> String {
@@ -96,6 +98,15 @@ fn escape(text: &str, spell: fn(&mut String, u32) -> std::fmt::Result) -> String
         }
     }
     out
+}
+
+fn has_active(text: &str) -> bool {
+    !is_printable_ascii(text) && text.contains(is_active)
+}
+
+/// With no early exit, the compiler tests many bytes at a time.
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 /// Control characters, and those that reorder the text around them.

@@ -41,10 +41,11 @@ impl Census {
             let memos = store.memos()?;
             let (refs, others): (Vec<_>, Vec<_>) =
                 store.skills()?.into_iter().partition(|(_, it)| it.state.in_force().is_some());
+            let checkouts = Checkouts::open(client, store);
             let threads = parallel::threads_for(refs.len() / STATS_PER_READ);
             let rows = parallel::map(&refs, threads, |(name, skill)| {
                 let memo = memos.get(name).and_then(|memo| Memo::from_bytes(memo));
-                installed(client, store, name.clone(), *skill, memo)
+                checkouts.row(name.clone(), *skill, memo)
             });
             let mut managed = Vec::with_capacity(rows.len());
             for (row, memo) in rows {
@@ -143,37 +144,48 @@ fn row_of(found: &Found, state: SkillState) -> Listed {
     }
 }
 
-/// One `stat`, unless the entry file is no longer the one that `memo` describes. Then this also
-/// returns a new memo, if it is safe to keep one.
-fn installed(
-    client: &Client,
-    store: &Store,
-    name: SkillName,
-    skill: Ref,
-    memo: Option<Memo>,
-) -> (Listed, Option<Vec<u8>>) {
-    let mut learned = None;
-    let location = client.profile.checkout(&name).join(ENTRY_FILE);
-    let now = SystemTime::now();
-    let stamp = fs_err::symlink_metadata(&location).ok().map(|file| Stamp::of(&file));
-    let said = match memo.filter(|memo| Some(memo.stamp) == stamp) {
-        Some(memo) => Ok((memo.description, memo.model_invocable)),
-        None => read_entry(client, store, &name).map(|frontmatter| {
-            let stamp = stamp.filter(|it| it.was_settled_at(now));
-            learned = stamp.map(|stamp| Memo::new(stamp, &frontmatter).to_bytes());
-            (frontmatter.description, frontmatter.model_invocable)
-        }),
-    };
-    let mut row = Listed::managed(name, skill);
-    row.location = Some(location.to_string_lossy().into_owned());
-    match said {
-        Ok(said) => (row.description, row.model_invocable) = said,
-        Err(problem) => {
-            let stored = row.revision.map(|id| stored_description(store, &row.name, id));
-            (row.description, row.problem) = (stored.unwrap_or_default(), Some(problem));
-        }
+/// The folder of checkouts, and when it was first looked at.
+struct Checkouts<'a> {
+    client: &'a Client,
+    store: &'a Store,
+    folder: Option<fs_err::File>,
+    path: String,
+    now: SystemTime,
+}
+
+impl<'a> Checkouts<'a> {
+    fn open(client: &'a Client, store: &'a Store) -> Self {
+        let path = client.profile.skills();
+        let (folder, path) = (fs_err::File::open(&path).ok(), path.to_string_lossy().into_owned());
+        Self { client, store, folder, path, now: SystemTime::now() }
     }
-    (row, learned)
+
+    /// One `stat`, unless the entry file is no longer the one that `memo` describes. Then this also
+    /// returns a new memo, if it is safe to keep one.
+    fn row(&self, name: SkillName, skill: Ref, memo: Option<Memo>) -> (Listed, Option<Vec<u8>>) {
+        let &Self { client, store, now, .. } = self;
+        let mut learned = None;
+        let location = [&self.path, "/", name.as_str(), "/", ENTRY_FILE].concat();
+        let stamp = Stamp::below(self.folder.as_ref(), &location[self.path.len() + 1..]);
+        let said = match memo.filter(|memo| Some(memo.stamp) == stamp) {
+            Some(memo) => Ok((memo.description, memo.model_invocable)),
+            None => read_entry(client, store, &name).map(|frontmatter| {
+                let stamp = stamp.filter(|it| it.was_settled_at(now));
+                learned = stamp.map(|stamp| Memo::new(stamp, &frontmatter).to_bytes());
+                (frontmatter.description, frontmatter.model_invocable)
+            }),
+        };
+        let mut row = Listed::managed(name, skill);
+        row.location = Some(location);
+        match said {
+            Ok(said) => (row.description, row.model_invocable) = said,
+            Err(problem) => {
+                let stored = row.revision.map(|id| stored_description(store, &row.name, id));
+                (row.description, row.problem) = (stored.unwrap_or_default(), Some(problem));
+            }
+        }
+        (row, learned)
+    }
 }
 
 fn read_entry(

@@ -6,6 +6,8 @@ use std::time::SystemTime;
 
 use anyy_names::SkillName;
 use anyy_package::{Frontmatter, FrontmatterError};
+use fs_err::File;
+use rustix::fs::{AtFlags, statat};
 use serde::{Deserialize, Serialize};
 
 /// Why a folder or a revision is not a usable skill.
@@ -65,6 +67,18 @@ impl Stamp {
             modified: (file.mtime(), file.mtime_nsec()),
             changed: (file.ctime(), file.ctime_nsec()),
         }
+    }
+
+    /// Of what is at `path`, not following a link. It spares looking up the path of `folder`.
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    pub(crate) fn below(folder: Option<&File>, path: impl rustix::path::Arg) -> Option<Self> {
+        let file = statat(folder?, path, AtFlags::SYMLINK_NOFOLLOW).ok()?;
+        Some(Self {
+            inode: file.st_ino as u64,
+            size: file.st_size as u64,
+            modified: (file.st_mtime as i64, file.st_mtime_nsec as i64),
+            changed: (file.st_ctime as i64, file.st_ctime_nsec as i64),
+        })
     }
 
     /// Whether any write after `time` was bound to alter the stamp. File times advance in ticks,

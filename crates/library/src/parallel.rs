@@ -27,7 +27,8 @@ pub(crate) fn map<T: Sync, R: Send>(
         results.extend(helpers.into_iter().flat_map(finish));
         results
     });
-    results.sort_unstable_by_key(|(index, _)| *index);
+    // Each thread's results are in order already, which the stable sort makes use of.
+    results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
 }
 
