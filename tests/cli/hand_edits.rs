@@ -209,3 +209,42 @@ fn a_displaced_folder_outlives_its_grace_and_no_longer() {
     assert_eq!(home.revisions("notes").len(), 2);
     assert_eq!(home.files("notes")["a.md"].0, b"edited\n");
 }
+
+#[test]
+fn status_finds_every_kind_of_edit_after_it_has_cached_a_clean_checkout() {
+    type Edit = fn(&std::path::Path) -> std::io::Result<()>;
+    let edits: [(&str, Edit); 7] = [
+        ("same-size-and-time", |it| {
+            let time = fs_err::metadata(it.join("a/b.md"))?.modified()?;
+            fs_err::write(it.join("a/b.md"), "two")?;
+            fs_err::File::open(it.join("a/b.md"))?.set_modified(time)
+        }),
+        ("added", |it| fs_err::write(it.join("a/new.md"), "")),
+        ("added-to-an-empty-folder", |it| fs_err::write(it.join("empty/new.md"), "")),
+        ("removed", |it| fs_err::remove_file(it.join("a/b.md"))),
+        ("mode", |it| fs_err::set_permissions(it.join("a/b.md"), PermissionsExt::from_mode(0o755))),
+        ("no-longer-ignored", |it| fs_err::write(it.join("ignored/.gitignore"), ".gitignore")),
+        ("linked", |it| {
+            fs_err::rename(it, it.with_file_name(".moved"))?;
+            fs_err::os::unix::fs::symlink(".moved", it)
+        }),
+    ];
+    let home = TestHome::new();
+    for (name, _) in edits {
+        home.install(&home.package(name).file("a/b.md", "one"));
+        home.edit(name, "ignored/.gitignore", "*");
+        home.edit(name, "ignored/file", "");
+        fs_err::create_dir(home.checkout(name).join("empty")).unwrap();
+    }
+    let edited = || home.json(["skills", "status"])["skills"].as_array().unwrap().len();
+    std::thread::sleep(std::time::Duration::from_millis(120));
+    assert_eq!(edited(), 0);
+    let cache = home.profile().join("cache/stamps-1");
+    assert!(cache.exists());
+
+    edits.iter().for_each(|(name, edit)| edit(&home.checkout(name)).unwrap());
+
+    assert_eq!(edited(), edits.len());
+    fs_err::write(cache, crate::support::noise(1, 300)).unwrap();
+    assert_eq!(edited(), edits.len());
+}

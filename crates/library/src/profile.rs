@@ -95,6 +95,11 @@ impl Profile {
         self.parked(name).with_extension("carried")
     }
 
+    /// What only saves time, and can be deleted.
+    pub(crate) fn cache(&self) -> PathBuf {
+        self.root.join("cache")
+    }
+
     /// The record of each link that was made in an agent's folder.
     pub(crate) fn links(&self) -> PathBuf {
         self.root.join("links")

@@ -7,7 +7,7 @@ use anyy_store::{BlobId, Need, Objects, OperationId, Store, StoreError, Time};
 use serde::{Deserialize, Serialize};
 
 use super::{Absences, AuditError, Chain, Fault, Moment, Object, Source};
-use crate::checkout::Checkout;
+use crate::checkout::edited::Stamps;
 use crate::{Client, Error, Notice, Result, select, some_of};
 
 /// Where an export ends, if not at the head.
@@ -147,14 +147,9 @@ fn erased_after(store: &Store, head: OperationId) -> Result<HashSet<BlobId>> {
 
 /// Warns of hand edits that no revision holds, and so no export.
 pub(crate) fn unrecorded_edits(client: &Client, store: &Store) -> Result<Option<Notice>> {
-    let mut edited = vec![];
-    for (name, skill) in store.skills()? {
-        // A folder that cannot be read is no reason to refuse a backup of the history.
-        let scan = || Checkout::survey(&client.profile, store, &name);
-        if skill.state.in_force().is_some() && !scan().is_ok_and(|it| it.is_pristine()) {
-            edited.push(name);
-        }
-    }
+    // A folder that cannot be read is no reason to refuse a backup of the history.
+    let edited =
+        Stamps::load(&client.profile).edited(&client.profile, store, |name, _| name.clone())?;
     let message = format!(
         "the export does not hold the hand edits to {}, which no revision records; \
          `anyy skills status` shows them, and `anyy skills save --all` records them",

@@ -3,6 +3,7 @@
 mod adopt;
 pub(crate) mod carried;
 pub(crate) mod displaced;
+pub(crate) mod edited;
 pub(crate) mod leftovers;
 mod linked;
 pub(crate) mod local;

@@ -35,6 +35,8 @@ pub(crate) struct Checkout {
     pub(crate) local: Vec<PathBuf>,
     /// What a tree cannot hold, and why.
     pub(crate) unstorable: Vec<(PathBuf, String)>,
+    /// The folders that were listed, and the files of rules that were read in them.
+    pub(super) consulted: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,9 +177,18 @@ impl Checkout {
 
 impl Walk<'_> {
     fn new(root: PathBuf, presence: Presence, expected: Tree, rules: LocalRules) -> Self {
-        let (tree, files, unedited, local, unstorable) = Default::default();
-        let checkout =
-            Checkout { root, presence, expected, tree, files, unedited, local, unstorable };
+        let (tree, files, unedited, local, unstorable, consulted) = Default::default();
+        let checkout = Checkout {
+            root,
+            presence,
+            expected,
+            tree,
+            files,
+            unedited,
+            local,
+            unstorable,
+            consulted,
+        };
         Self { checkout, rules, only: None, keeps_unedited: true, candidates: vec![] }
     }
 
@@ -222,6 +233,8 @@ impl Walk<'_> {
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let has_rules = entries.iter().any(|(name, kind)| name == IGNORE_FILE && kind.is_file());
+        self.checkout.consulted.push(folder.to_owned());
+        self.checkout.consulted.extend(has_rules.then(|| folder.join(IGNORE_FILE)));
         let rules = self.checkout.root.join(folder).join(IGNORE_FILE);
         let rules = if has_rules { read(&rules)? } else { None };
         self.rules.enter(folder, rules.as_ref().map(|(bytes, _)| &bytes[..]))?;

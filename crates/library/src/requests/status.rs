@@ -2,6 +2,7 @@ use anyy_names::{SkillName, SkillPath};
 use anyy_store::Store;
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::edited::Stamps;
 use crate::checkout::{Checkout, Presence};
 use crate::select::Managed;
 use crate::{Client, Request, Result};
@@ -33,26 +34,29 @@ impl Request for Status {
     type Response = Statuses;
 
     fn serve(self, client: &Client) -> Result<Statuses> {
-        client.read(|store| {
-            let names = match &self.name {
-                Some(name) => vec![Managed::find(&client.profile, store, name)?.installed()?.name],
-                None => {
-                    let installed =
-                        store.skills()?.into_iter().filter(|it| it.1.state.in_force().is_some());
-                    installed.map(|(name, _)| name).collect()
-                }
-            };
-            let edits = names.into_iter().filter_map(|name| edits(client, store, name).transpose());
-            Ok(Statuses { skills: edits.collect::<Result<_>>()? })
-        })
+        let skills = client.read(|store| {
+            if let Some(name) = &self.name {
+                let name = Managed::find(&client.profile, store, name)?.installed()?.name;
+                return Ok(Vec::from_iter(edits(client, store, name)?));
+            }
+            let mut stamps = Stamps::load(&client.profile);
+            let edited = stamps.edited(&client.profile, store, |name, checkout| {
+                Ok(describe(name.clone(), &checkout?))
+            })?;
+            // Without it, the next call is only slower.
+            let _ = stamps.save(&client.profile);
+            edited.into_iter().collect()
+        })?;
+        Ok(Statuses { skills })
     }
 }
 
 pub(super) fn edits(client: &Client, store: &Store, name: SkillName) -> Result<Option<Edits>> {
     let checkout = Checkout::survey(&client.profile, store, &name)?;
-    if checkout.is_pristine() {
-        return Ok(None);
-    }
+    Ok((!checkout.is_pristine()).then(|| describe(name, &checkout)))
+}
+
+fn describe(name: SkillName, checkout: &Checkout) -> Edits {
     let unstorable = checkout.describe_unstorable();
     let mut edits = Edits { name, added: vec![], changed: vec![], removed: vec![], unstorable };
     if checkout.presence == Presence::Other {
@@ -67,5 +71,5 @@ pub(super) fn edits(client: &Client, store: &Store, name: SkillName) -> Result<O
         };
         list.push(difference.path.clone());
     }
-    Ok(Some(edits))
+    edits
 }

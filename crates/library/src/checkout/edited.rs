@@ -1,0 +1,131 @@
+//! Finding the edited checkouts among all of them, without reading every file each time.
+//!
+//! Like Git's index, a cache holds the stamps of what was last found untouched. It serves only
+//! reports: a change reads every file of the checkout that it replaces.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyy_names::SkillName;
+use anyy_store::{RevisionId, Store};
+use fs_err::File;
+use serde::{Deserialize, Serialize};
+
+use super::Checkout;
+use crate::entry::Stamp;
+use crate::{Profile, Result, parallel};
+
+const CACHE: &str = "stamps-1";
+
+/// What showed a checkout to be exactly its revision. The paths start with the skill's name.
+#[derive(Serialize, Deserialize)]
+struct Evidence {
+    revision: RevisionId,
+    stamps: Vec<(PathBuf, Stamp)>,
+}
+
+/// The evidence for each skill, old and new.
+pub(crate) struct Stamps {
+    known: BTreeMap<SkillName, Evidence>,
+    has_news: bool,
+}
+
+enum Finding<T> {
+    AsBefore,
+    Untouched(Option<Evidence>),
+    Edited(T),
+}
+
+impl Stamps {
+    /// A cache that is missing or damaged is empty.
+    pub(crate) fn load(profile: &Profile) -> Self {
+        let bytes = fs_err::read(profile.cache().join(CACHE)).unwrap_or_default();
+        let rows = bytes.split_last_chunk().filter(|(rows, sum)| checksum(rows) == **sum);
+        let known = rows.and_then(|(rows, _)| {
+            bincode::serde::decode_from_slice(rows, bincode::config::standard()).ok()
+        });
+        Self { known: known.map(|(known, _)| known).unwrap_or_default(), has_news: false }
+    }
+
+    /// `describe` of each installed skill whose checkout is not its revision or cannot be read.
+    pub(crate) fn edited<T: Send>(
+        &mut self,
+        profile: &Profile,
+        store: &Store,
+        describe: impl Fn(&SkillName, Result<Checkout>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let skills = store.skills()?.into_iter();
+        let skills =
+            Vec::from_iter(skills.filter_map(|(name, it)| Some((name, it.state.in_force()?))));
+        let (folder, now) = (File::open(profile.skills()).ok(), SystemTime::now());
+        let folder = folder.as_ref();
+        let findings = parallel::map(&skills, parallel::threads_for(skills.len()), |(name, id)| {
+            if self.known.get(name).is_some_and(|it| it.revision == *id && it.holds(folder)) {
+                return Finding::AsBefore;
+            }
+            match Checkout::survey(profile, store, name) {
+                Ok(it) if it.is_pristine() => {
+                    Finding::Untouched(Evidence::of(name, *id, &it, folder, now))
+                }
+                other => Finding::Edited(describe(name, other)),
+            }
+        });
+        let mut edited = vec![];
+        for ((name, _), finding) in skills.into_iter().zip(findings) {
+            match finding {
+                Finding::AsBefore | Finding::Untouched(None) => {}
+                Finding::Untouched(Some(evidence)) => {
+                    self.known.insert(name, evidence);
+                    self.has_news = true;
+                }
+                Finding::Edited(description) => edited.push(description),
+            }
+        }
+        Ok(edited)
+    }
+
+    /// It takes no lock and makes no sync, since any version of the file is true or is ignored.
+    pub(crate) fn save(&self, profile: &Profile) -> io::Result<()> {
+        if self.has_news {
+            let rows = bincode::serde::encode_to_vec(&self.known, bincode::config::standard());
+            let mut bytes = rows.map_err(io::Error::other)?;
+            bytes.extend(checksum(&bytes));
+            fs_err::create_dir_all(profile.cache())?;
+            let mut file = tempfile::NamedTempFile::new_in(profile.cache())?;
+            file.write_all(&bytes)?;
+            file.persist(profile.cache().join(CACHE))?;
+        }
+        Ok(())
+    }
+}
+
+impl Evidence {
+    /// `None` if anything was written so near `began`, when the reading began, or after it, that
+    /// its stamp may not be of what was read.
+    fn of(
+        name: &SkillName,
+        revision: RevisionId,
+        checkout: &Checkout,
+        skills: Option<&File>,
+        began: SystemTime,
+    ) -> Option<Self> {
+        let files = checkout.tree.files.keys().map(|it| Path::new(it.as_str()));
+        let stamps = checkout.consulted.iter().map(PathBuf::as_path).chain(files).map(|path| {
+            // With a slash at its end, a link in the folder's place would be followed.
+            let path: PathBuf = Path::new(name.as_str()).join(path).components().collect();
+            let stamp = Stamp::below(skills, &path).filter(|it| it.was_settled_at(began))?;
+            Some((path, stamp))
+        });
+        Some(Self { revision, stamps: stamps.collect::<Option<_>>()? })
+    }
+
+    fn holds(&self, skills: Option<&File>) -> bool {
+        self.stamps.iter().all(|(path, stamp)| Stamp::below(skills, path) == Some(*stamp))
+    }
+}
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    crc32fast::hash(bytes).to_le_bytes()
+}
