@@ -63,6 +63,10 @@ fn a_review_neither_installs_nor_uninstalls_nor_touches_hand_edits() {
     let outcome = manage(&home.client(Channel::Conversation, None), patch("two", "2")).unwrap();
     assert_eq!(Vec::from_iter(outcome.changes.iter().map(|it| it.number)), [Some(3), Some(4)]);
     assert_eq!(fs_err::read_to_string(home.entry_file()).unwrap(), edited.replace("two", "2"));
+
+    manage(&home.client(Channel::Mcp, None), json!({ "action": "uninstall", "name": "notes" }))
+        .unwrap();
+    assert_eq!(refusal(json!({ "action": "rollback", "name": "notes" })), "not_in_review");
 }
 
 #[test]

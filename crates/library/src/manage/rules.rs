@@ -5,7 +5,7 @@ use std::path::Path;
 use anyy_names::{ENTRY_FILE, SkillName, SkillPath, is_litter};
 use anyy_store::{Channel, Kind, RevisionId, Store};
 
-use super::{ManageArguments, ManageError};
+use super::{ManageAction, ManageArguments, ManageError};
 use crate::change::{Target, TargetRevision};
 use crate::checkout::{Checkout, local, moves};
 use crate::select::Managed;
@@ -22,7 +22,10 @@ pub(crate) fn admit(
     if state.protected {
         return Err(ManageError::Protected(name.clone()).into());
     }
-    if state.in_force().is_none() {
+    let is_review = client.caller.actor.channel == Channel::Review;
+    if is_review && state.removed && arguments.action == ManageAction::Rollback {
+        return Err(ManageError::NotInReview(ManageAction::Install).into());
+    } else if state.in_force().is_none() {
         // A managed skill of this name would take the place of one that is not the tool's.
         let folder = client.profile.checkout(name);
         if moves::exists(&folder)? {
@@ -31,9 +34,7 @@ pub(crate) fn admit(
             let (name, from, folder) = (found.name, found.source, found.folder);
             return Err(DiscoveryError::ReadOnly { name, from, folder }.into());
         }
-    } else if client.caller.actor.channel == Channel::Review
-        && !Checkout::survey(&client.profile, store, name)?.is_pristine()
-    {
+    } else if is_review && !Checkout::survey(&client.profile, store, name)?.is_pristine() {
         return Err(ManageError::HandEdited(name.clone()).into());
     }
     let Some(expected) = &arguments.expected_revision else { return Ok(()) };
