@@ -5,6 +5,7 @@
 mod audit;
 pub(crate) mod completions;
 mod gateway;
+mod mcp;
 mod skills;
 mod store;
 
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     /// Keep the library resident, for the Dashboard and for conversations
     #[command(subcommand, after_help = "Example:\n  anyy gateway start")]
     Gateway(gateway::Command),
+    /// Serve the skills to an agent, over MCP
+    Mcp(mcp::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -66,6 +69,7 @@ impl Command {
             Self::Audit(command) => command.run(context, terminal),
             Self::Completions(arguments) => arguments.run(terminal),
             Self::Gateway(command) => command.run(context, terminal),
+            Self::Mcp(arguments) => arguments.run(context, terminal),
             Self::Store(command) => command.run(context, terminal),
         }
     }

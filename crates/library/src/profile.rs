@@ -53,6 +53,11 @@ impl Profile {
         self.root.join("gateway")
     }
 
+    /// The log and the settings. Every change writes to one of them.
+    pub fn records(&self) -> [PathBuf; 2] {
+        [self.store().join("log"), self.root.join("config.toml")]
+    }
+
     /// The process that last said that it held the lock. Only for messages.
     pub(crate) fn last_owner(&self) -> Option<u32> {
         fs_err::read_to_string(self.lock()).ok()?.split(' ').nth(1)?.parse().ok()

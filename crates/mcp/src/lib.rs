@@ -1,3 +1,74 @@
-//! A profile's skills, served over MCP.
+//! A profile's skills, served over MCP: the `skill_manage` tool, each skill as a prompt, and the
+//! skills extension.
 //!
-//! Depends on `anyy-library`.
+//! Depends on `anyy-library`. Each request goes through its `Client`, so nothing is locked in
+//! between. It neither prints nor reads the environment.
+
+mod page;
+mod prompts;
+mod resources;
+mod server;
+mod tool;
+mod uri;
+mod watch;
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::time::Duration;
+
+use anyy_library::{Client, Refusal};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use tokio::fs::File;
+use tokio_util::io::InspectReader;
+use tokio_util::sync::CancellationToken;
+
+use server::Server;
+
+/// A read that is waiting for input cannot be cancelled.
+const LAST_WAIT: Duration = Duration::from_secs(1);
+
+/// Why the server stopped before its client did.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the MCP server cannot run: {0}")]
+    Io(#[from] io::Error),
+    #[error("the MCP client's first message was refused: {0}")]
+    Opening(Box<ServerInitializeError>),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let hint = "have an MCP client start `anyy mcp`; `anyy mcp --help` shows how".into();
+        Self { code: "mcp_failed".into(), message: error.to_string(), hint }
+    }
+}
+
+/// Serves one client, until `input` ends. With `read_only` there is no tool.
+pub fn serve(
+    client: Client,
+    read_only: bool,
+    input: OwnedFd,
+    output: OwnedFd,
+) -> Result<(), Error> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let served = runtime.block_on(async {
+        // At the end of input rmcp waits for the requests in hand, of which a subscription is one.
+        let hung_up = CancellationToken::new();
+        let server = Server::new(client, read_only, hung_up.clone());
+        let input = InspectReader::new(File::from_std(input.into()), move |bytes| {
+            if bytes.is_empty() {
+                hung_up.cancel();
+            }
+        });
+        match server.serve((input, File::from_std(output.into()))).await {
+            Ok(running) => {
+                running.waiting().await.map(drop).map_err(|it| io::Error::from(it).into())
+            }
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(Error::Opening(error.into())),
+        }
+    });
+    runtime.shutdown_timeout(LAST_WAIT);
+    served
+}

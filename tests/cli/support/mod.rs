@@ -3,11 +3,13 @@
 mod gateway;
 mod git;
 mod home;
+mod mcp;
 mod package;
 mod run;
 mod sharing;
 
 pub(crate) use gateway::Gateway;
 pub(crate) use home::{Files, TestHome, files_in};
+pub(crate) use mcp::{ERAS, Era, Mcp};
 pub(crate) use package::{PackageBuilder, noise, skill_md, write_skill};
 pub(crate) use run::Run;

@@ -132,7 +132,7 @@ impl View {
         Ok(Viewed { name: found.name, path, revision: None, content, files })
     }
 
-    fn on_disk(
+    pub(super) fn on_disk(
         &self,
         client: &Client,
         store: &Store,
@@ -183,7 +183,7 @@ fn in_revision(
 }
 
 /// Where `path` really is, as long as that is inside `root`.
-fn follow_links(root: &Path, path: &SkillPath) -> Result<SkillPath> {
+pub(super) fn follow_links(root: &Path, path: &SkillPath) -> Result<SkillPath> {
     let Ok(real) = fs_err::canonicalize(root.join(path)) else { return Ok(path.clone()) };
     let real_root = disk::if_found(fs_err::canonicalize(root))?.unwrap_or_default();
     let inside = real.strip_prefix(real_root).map_err(|_| Error::LeavesSkill(path.clone()))?;

@@ -2,6 +2,7 @@
 
 mod block;
 mod error;
+mod json;
 mod lenient;
 mod yaml;
 

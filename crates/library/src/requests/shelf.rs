@@ -1,0 +1,149 @@
+//! The skills that another program may hand to its model, and their files as they are on disk.
+
+use std::path::{Path, PathBuf};
+
+use anyy_names::{ENTRY_FILE, SkillName, SkillPath};
+use anyy_store::{RevisionId, Store};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+use super::view::follow_links;
+use crate::catalog::{self, Audience};
+use crate::checkout::Checkout;
+use crate::{
+    Client, Content, Listed, Notice, Request, Result, Source, View, config, entry, parallel, select,
+};
+
+/// Lists by name the skills that are enabled, trusted, and neither shadowed nor broken.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Shelf;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shelved {
+    pub name: SkillName,
+    pub description: String,
+    pub source: Source,
+    /// The entry file.
+    pub location: String,
+    pub revision: Option<RevisionId>,
+    /// False for a skill that only a person may start.
+    pub model_invocable: bool,
+}
+
+/// Describes every file of some skills on the [`Shelf`]. Any other name is passed over.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Manifests {
+    pub names: Vec<SkillName>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub name: SkillName,
+    /// Every key, from the very bytes that `files` describes.
+    pub frontmatter: Map<String, Value>,
+    /// No local file is among them.
+    pub files: Vec<FileDigest>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FileDigest {
+    pub path: SkillPath,
+    pub size: u64,
+    pub sha256: String,
+}
+
+/// Reads one file of a skill on the [`Shelf`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadShelved {
+    pub name: String,
+    pub path: String,
+}
+
+impl Request for Shelf {
+    type Response = Vec<Shelved>;
+
+    fn serve(self, client: &Client) -> Result<Vec<Shelved>> {
+        let skills = catalog::listing(client, Audience::Model)?.skills.into_iter();
+        let usable = skills.filter(|it| it.enabled && it.trusted && it.problem.is_none());
+        let shelved = usable.filter_map(|skill| {
+            let Listed { name, description, source, revision, model_invocable, .. } = skill;
+            let location = skill.location?;
+            Some(Shelved { name, description, source, location, revision, model_invocable })
+        });
+        Ok(shelved.collect())
+    }
+}
+
+impl Request for Manifests {
+    type Response = Vec<Manifest>;
+
+    fn serve(mut self, client: &Client) -> Result<Vec<Manifest>> {
+        self.names.sort_unstable();
+        let mut skills = Shelf.serve(client)?;
+        skills.retain(|it| self.names.binary_search(&it.name).is_ok());
+        let threads = parallel::threads_for(skills.len() * 4);
+        let manifests = client
+            .read(|store| Ok(parallel::map(&skills, threads, |it| it.manifest(client, store))))?;
+        // One skill that cannot be read hides no other.
+        let tell = |skill: &Shelved, cause| {
+            client
+                .notify(Notice::new("not_served", format!("{} is left out: {cause}", skill.name)));
+        };
+        let manifests = manifests.into_iter().zip(&skills);
+        Ok(manifests.filter_map(|(it, skill)| it.map_err(|why| tell(skill, why)).ok()).collect())
+    }
+}
+
+impl Request for ReadShelved {
+    type Response = Option<(Shelved, Content)>;
+
+    /// `None` if the skill is not on the shelf.
+    fn serve(self, client: &Client) -> Result<Self::Response> {
+        let path = select::path(&self.path)?;
+        let mut skills = Shelf.serve(client)?.into_iter();
+        let Some(skill) = skills.find(|it| it.name.as_str() == self.name) else { return Ok(None) };
+        let viewed = client.read(|store| {
+            View::default().on_disk(client, store, skill.root(), skill.name.clone(), path)
+        })?;
+        Ok(Some((skill, viewed.content)))
+    }
+}
+
+impl Shelved {
+    pub fn folder(&self) -> &Path {
+        let location = Path::new(&self.location);
+        location.parent().unwrap_or(location)
+    }
+
+    /// Discovery follows links to folders. A checkout is never one.
+    fn root(&self) -> PathBuf {
+        let folder = self.folder();
+        if self.source == Source::Managed { folder.to_owned() } else { config::real(folder) }
+    }
+
+    fn manifest(&self, client: &Client, store: &Store) -> Result<Manifest, String> {
+        let (name, root) = (&self.name, self.root());
+        let scan = || {
+            let current = store.skill(name)?.state.in_force();
+            Checkout::scan_folder(&client.profile, store, name, root, current, None)
+        };
+        let checkout = scan().map_err(|it| it.to_string())?;
+        let links = checkout.unstorable.iter().filter_map(|(path, _)| {
+            let path: SkillPath = path.to_str()?.parse().ok()?;
+            let file = checkout.files.get(&follow_links(&checkout.root, &path).ok()?)?;
+            Some((path, &file.bytes[..]))
+        });
+        let files = checkout.files.iter().map(|(path, file)| (path.clone(), &file.bytes[..]));
+        let files: Vec<_> = files.chain(links).collect();
+        let entry_file = files.iter().find(|(path, _)| path.as_str() == ENTRY_FILE).map(|it| it.1);
+        let frontmatter = entry::read(name, entry_file).map_err(|it| it.to_string())?;
+        let frontmatter = frontmatter.to_json(entry_file.unwrap_or_default());
+        let files = files.into_iter().map(|(path, bytes)| FileDigest {
+            path,
+            size: bytes.len() as u64,
+            sha256: hex::encode(Sha256::digest(bytes)),
+        });
+        Ok(Manifest { name: name.clone(), frontmatter, files: files.collect() })
+    }
+}
