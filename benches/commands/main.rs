@@ -9,6 +9,7 @@ mod changes;
 mod gateway;
 mod growth;
 mod history;
+mod manage;
 mod measure;
 mod packing;
 mod past;
@@ -33,6 +34,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("growth", growth::growth),
     ("start-up", growth::start_up),
     ("gateway", gateway::gateway),
+    ("manage", manage::patch),
     ("pack", packing::pack),
     ("inspect", packing::inspect),
     ("audit", history::audit),

@@ -57,6 +57,18 @@ pub(crate) fn compare(
     }
 }
 
+/// [`compare`] for work that starts no process.
+pub(crate) fn time_calls(work: &str, size: &str, rounds: usize, mut call: impl FnMut(usize)) {
+    rustix::fs::sync();
+    let times = (0..WARM_UP + rounds).map(|round| {
+        let start = Instant::now();
+        call(round);
+        start.elapsed().as_secs_f64() * 1e3
+    });
+    let times = Vec::from_iter(times).split_off(WARM_UP);
+    println!("| {work} | {size} | {} | | | |", summarise(times).1);
+}
+
 /// Runs a command that must succeed, and discards what it prints.
 pub(crate) fn run(mut command: Command) {
     let output = command.stdin(Stdio::null()).stdout(Stdio::null()).output().unwrap();
