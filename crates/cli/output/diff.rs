@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyy_library::{Absence, FileDiff, Line, Sign, TreeEntry};
+use anyy_library::{FileDiff, Line, Sign, TreeEntry};
 
 use super::style::{ACCENT, ADDED, FAINT, PLAIN, REMOVED, STRONG};
 use super::{Terminal, Text, phrases};
@@ -39,7 +39,7 @@ pub(crate) fn print_stat(terminal: &mut Terminal, files: &[FileDiff]) {
             (Some(old), Some(new)) if old.blob == new.blob => {
                 start.and(PLAIN, format!("mode {} -> {}", mode(old), mode(new)))
             }
-            _ if let Some(why) = file.absent => start.and(PLAIN, absence(why)),
+            _ if let Some(why) = file.absent => start.and(PLAIN, phrases::absence(why)),
             _ if file.binary => start.and(PLAIN, "binary"),
             _ if changed == 0 => start.and(PLAIN, "empty"),
             _ => start
@@ -78,7 +78,7 @@ fn header(file: &FileDiff) -> Vec<String> {
         lines.push(format!(
             "Content of {} was {}, and cannot be compared",
             file.path,
-            absence(why)
+            phrases::absence(why)
         ));
     } else if file.binary && file.old.map(|it| it.blob) != file.new.map(|it| it.blob) {
         lines.push(format!("Binary files {a} and {b} differ"));
@@ -119,13 +119,6 @@ fn lines(range: &Range<usize>) -> String {
         0 => format!("{},0", range.start),
         1 => format!("{}", range.start + 1),
         count => format!("{},{count}", range.start + 1),
-    }
-}
-
-fn absence(why: Absence) -> &'static str {
-    match why {
-        Absence::Purged => "purged",
-        Absence::Withheld => "withheld or lost",
     }
 }
 

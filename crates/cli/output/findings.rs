@@ -1,13 +1,11 @@
 //! An inspection as a person takes it in: by topic, with each thing once and counted.
 
-use std::collections::{HashMap, HashSet};
-
 use anstyle::Style;
-use anyy_library::{FileFacts, Finding, FindingKind, Findings, Problem, SkillPath};
+use anyy_library::{FileFacts, Finding, Findings, Problem, phrases};
 use indicatif::HumanBytes;
 
 use super::style::{ACCENT, CAUTION, FAINT, PLAIN, REMOVED, STRONG};
-use super::{Terminal, Text, phrases};
+use super::{Terminal, Text};
 
 const MAX_ROWS: usize = 12;
 /// The width of piped output, where a minified line would bury the rest.
@@ -21,7 +19,6 @@ pub(crate) struct Report<'a> {
     all: bool,
     /// The topics of which nothing was found.
     empty: Vec<String>,
-    scripts: HashSet<SkillPath>,
     pub(crate) is_cut: bool,
 }
 
@@ -30,7 +27,7 @@ type Row = (Text, Text, Text);
 
 impl<'a> Report<'a> {
     pub(crate) fn new(terminal: &'a mut Terminal, all: bool) -> Self {
-        Self { terminal, all, empty: vec![], scripts: HashSet::new(), is_cut: false }
+        Self { terminal, all, empty: vec![], is_cut: false }
     }
 
     pub(crate) fn problems(&mut self, problems: &[Problem]) {
@@ -52,7 +49,6 @@ impl<'a> Report<'a> {
         }
         let (scripts, others): (Vec<_>, Vec<_>) =
             findings.files.iter().partition(|file| file.script.is_some());
-        self.scripts = scripts.iter().map(|file| file.path.clone()).collect();
         self.section(PLAIN, "Scripts", scripts.into_iter().map(file_row).collect());
         let title = if others.len() == findings.files.len() { "Files" } else { "Other files" };
         self.section(PLAIN, title, others.into_iter().map(file_row).collect());
@@ -61,47 +57,15 @@ impl<'a> Report<'a> {
             self.section(PLAIN, "Left out, and not read", left_out.iter().map(row).collect());
         }
 
-        let (unasked, given): (Vec<_>, Vec<_>) = (findings.commands.iter())
-            .partition(|it| matches!(it.kind, FindingKind::Hook | FindingKind::OnLoad));
-        if !unasked.is_empty() {
-            self.topic(CAUTION, "Commands that an agent may run unasked", unasked);
+        for topic in phrases::topics(findings) {
+            let rows = topic.things.iter().map(|&(it, places)| finding_row(it, places, self.all));
+            let style = if topic.needs_care { CAUTION } else { PLAIN };
+            self.section(style, topic.title, rows.collect());
         }
-        if !given.is_empty() || findings.commands.is_empty() {
-            self.topic(PLAIN, "Commands", given);
-        }
-        if !findings.allowed_tools.is_empty() {
-            self.topic(PLAIN, "Tools that it allows itself", &findings.allowed_tools);
-        }
-        self.topic(PLAIN, "Hosts", &findings.hosts);
-        self.topic(PLAIN, "Credentials", &findings.credentials);
-        self.topic(PLAIN, "Environment variables", &findings.variables);
-        self.topic(PLAIN, "Missing files", &findings.missing_files);
-        self.topic(CAUTION, "Hidden characters", &findings.hidden_characters);
-
-        let omitted = phrases::count(findings.omitted, "further finding");
-        let omitted = (findings.omitted > 0).then(|| format!("Too many to list: {omitted}"));
-        let empty = (!self.empty.is_empty()).then(|| format!("Found no {}", self.empty.join(", ")));
-        for line in omitted.into_iter().chain(empty) {
+        for line in phrases::not_listed(findings, &self.empty) {
             self.terminal.line(Text::default());
             self.terminal.line(Text::plain(line));
         }
-    }
-
-    /// One row for each thing, at its first place. The entry file comes first, then scripts.
-    fn topic<'f>(&mut self, style: Style, title: &str, all: impl IntoIterator<Item = &'f Finding>) {
-        let mut findings: Vec<&Finding> = all.into_iter().collect();
-        findings.sort_by_key(|it| (!it.file.is_entry_file(), !self.scripts.contains(&it.file)));
-        let mut groups: Vec<(&Finding, usize)> = vec![];
-        let mut positions = HashMap::new();
-        for finding in findings {
-            let position = *positions.entry(&finding.text).or_insert(groups.len());
-            match groups.get_mut(position) {
-                Some((_, count)) => *count += 1,
-                None => groups.push((finding, 1)),
-            }
-        }
-        let rows = groups.into_iter().map(|(first, count)| finding_row(first, count, self.all));
-        self.section(style, title, rows.collect());
     }
 
     fn section(&mut self, style: Style, title: &str, mut rows: Vec<Row>) {
@@ -144,27 +108,12 @@ impl<'a> Report<'a> {
 
 fn file_row(file: &FileFacts) -> Row {
     let mut remarks = vec![HumanBytes(file.size).to_string()];
-    remarks.extend(file.script.clone().filter(|it| it != "executable"));
-    remarks.extend(file.executable.then(|| "executable".into()));
-    remarks.extend(file.binary.then(|| "not text, so not read".into()));
+    remarks.extend(phrases::file_remarks(file));
     (Text::plain(&file.path), Text::default(), Text::of(FAINT, remarks.join(", ")))
 }
 
 fn finding_row(first: &Finding, count: usize, uncut: bool) -> Row {
-    let place = match first.line {
-        Some(line) => format!("{}:{line}", first.file),
-        None => format!("{} (its name)", first.file),
-    };
-    let mut remarks = vec![];
-    remarks.extend(match first.kind {
-        FindingKind::Hook => Some("hook".to_owned()),
-        FindingKind::OnLoad => Some("on load".to_owned()),
-        FindingKind::Link => Some("linked".to_owned()),
-        FindingKind::Mention => Some("mentioned".to_owned()),
-        FindingKind::Outside => Some("outside the skill".to_owned()),
-        _ => None,
-    });
-    remarks.extend((count > 1).then(|| phrases::count(count, "place")));
+    let (place, remarks) = (phrases::place(first), phrases::finding_remarks(first, count));
     let remark =
         if remarks.is_empty() { String::new() } else { format!("  ({})", remarks.join(", ")) };
     // A run of spaces must not push the end of a command out of sight.

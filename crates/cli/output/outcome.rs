@@ -108,28 +108,22 @@ fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
 /// Each a purpose, and the arguments of `anyy skills` that serve it.
 fn ways_back(change: &ChangeView, action: Action) -> Vec<(String, String)> {
     let to = |number| format!("rollback --revision v{number}");
-    let undo = |arguments: String| ("To undo".to_owned(), arguments);
+    let mut ways = vec![];
     if change.snapshot_number.is_some() && change.snapshot_unusable {
-        let see = ("To see what was saved".to_owned(), "history --patch".into());
-        let rest = ChangeView { snapshot_number: None, ..change.clone() };
-        return [vec![see], ways_back(&rest, action)].concat();
+        ways.push(("To see what was saved".into(), "history --patch".into()));
     }
-    match (action, change.snapshot_number, change.previous_number) {
-        (Action::Enabled, ..) => vec![undo("disable".into())],
-        (Action::Disabled, ..) => vec![undo("enable".into())],
-        (Action::Protected, ..) => vec![undo("unprotect".into())],
-        (Action::Unprotected, ..) => vec![undo("protect".into())],
+    if let Some(undo) = change.undo() {
+        ways.push(("To undo".into(), undo.revision.map_or(undo.command.into(), to)));
+    }
+    ways.extend(match (action, change.usable_snapshot(), change.previous_number) {
         (Action::Saved, _, Some(previous)) => {
-            vec![(format!("To go back to v{previous}"), to(previous))]
+            Some((format!("To go back to v{previous}"), to(previous)))
         }
-        (Action::Saved, ..) => vec![("To remove it".into(), "uninstall".into())],
-        (Action::Reset, None, _) => vec![],
-        (Action::Reset, Some(snapshot), _) | (_, Some(snapshot), None) => vec![undo(to(snapshot))],
-        (_, Some(snapshot), Some(previous)) => {
-            vec![undo(to(snapshot)), (format!("For v{previous} without your edits"), to(previous))]
+        (Action::Saved, ..) => Some(("To remove it".into(), "uninstall".into())),
+        (Action::Reset, ..) | (_, None, _) | (.., None) => None,
+        (_, Some(_), Some(previous)) => {
+            Some((format!("For v{previous} without your edits"), to(previous)))
         }
-        (Action::Uninstalled, ..) => vec![undo("rollback".into())],
-        (_, None, Some(previous)) => vec![undo(to(previous))],
-        (_, None, None) => vec![undo("uninstall".into())],
-    }
+    });
+    ways
 }

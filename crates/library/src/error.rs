@@ -99,6 +99,8 @@ pub enum Error {
     ReadOnlyFolder(PathBuf),
     #[error("{} was edited while it was being copied", .0.display())]
     BeingEdited(PathBuf),
+    #[error("{0} has changed since you looked at it, so nothing was done")]
+    ChangedSince(SkillName),
 
     #[error(transparent)]
     Upkeep(#[from] crate::UpkeepError),
@@ -170,6 +172,7 @@ impl Error {
             Self::NoCheckout { .. } => "no_checkout",
             Self::ReadOnlyFolder(_) => "read_only_folder",
             Self::BeingEdited(_) => "being_edited",
+            Self::ChangedSince(_) => "changed_since",
             Self::Upkeep(error) => error.code(),
             Self::NoSuchFile { .. } => "no_such_file",
             Self::LocalFile(_) => "local_file",
@@ -251,6 +254,7 @@ impl Error {
             Self::NoCheckout { name, .. } => format!("{} puts it back", reset(name)),
             Self::ReadOnlyFolder(_) => "make it writable with `chmod u+w`, then try again".into(),
             Self::BeingEdited(_) => "try again".into(),
+            Self::ChangedSince(_) => "look at it again, then confirm".into(),
             Self::Upkeep(error) => error.hint(),
             Self::NoSuchFile { choices, .. } => match &choices[..] {
                 [only] => format!("did you mean {only}?"),

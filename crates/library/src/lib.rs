@@ -22,6 +22,7 @@ mod news;
 mod notice;
 mod packing;
 mod parallel;
+pub mod phrases;
 mod profile;
 mod requests;
 mod resident;
@@ -33,13 +34,15 @@ mod upkeep;
 mod when;
 
 pub use anyy_names::{SkillName, SkillPath};
-pub use anyy_package::{FileFacts, Finding, FindingKind, Findings};
+pub use anyy_package::{
+    FileFacts, Finding, FindingKind, Findings, hidden_runs, readable, split_frontmatter,
+};
 pub use anyy_store::{
     Action, Actor, Channel, Kind, OperationId, Origin, RequestId, RevisionId, Time, TreeEntry,
     TreeId,
 };
 pub use audit::{Absent, AuditError, Signer, SigningKey, Until};
-pub use change::{ChangeView, Effect, Outcome, Reload};
+pub use change::{ChangeView, Effect, Outcome, Reload, Undo};
 pub use client::{Caller, Client, Progress, Request};
 pub use discovery::DiscoveryError;
 pub use error::{Error, Refusal};

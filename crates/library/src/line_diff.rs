@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use similar::{ChangeTag, DiffOp, TextDiff};
+use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
 /// After this long on one file, the search for the shortest diff settles for a correct one.
@@ -37,30 +37,45 @@ pub enum Sign {
     Added,
 }
 
-pub(crate) fn hunks(old: &str, new: &str, mark_words: bool) -> Vec<Hunk> {
+/// The hunks of one file, and how many lines they would add and remove if none were left off.
+#[derive(Default)]
+pub(crate) struct Compared {
+    pub(crate) hunks: Vec<Hunk>,
+    pub(crate) insertions: usize,
+    pub(crate) deletions: usize,
+}
+
+/// The hunks break off after `room` lines.
+pub(crate) fn compare(old: &str, new: &str, mark_words: bool, mut room: usize) -> Compared {
     // As for `patch` and Git, only a line feed ends a line.
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let deadline = Instant::now() + PATIENCE;
     let diff = TextDiff::configure().deadline(deadline).diff_slices(&old, &new);
-    let lines_of = |op: &DiffOp| -> Vec<Line> {
-        if mark_words {
+    let mut lines_of = |op: &DiffOp| -> Vec<Line> {
+        let lines: Vec<_> = if mark_words && op.old_range().len() + op.new_range().len() <= room {
             let changes = diff.iter_inline_changes_deadline(op, Some(deadline));
             changes.map(|change| line(change.tag(), change.values())).collect()
         } else {
-            diff.iter_changes(op)
-                .map(|change| line(change.tag(), &[(false, change.value())]))
-                .collect()
-        }
+            let changes = diff.iter_changes(op).take(room);
+            changes.map(|change| line(change.tag(), &[(false, change.value())])).collect()
+        };
+        room -= lines.len();
+        lines
     };
     let hunks = diff.grouped_ops(CONTEXT_LINES).into_iter().filter_map(|ops| {
         let (first, last) = (ops.first()?, ops.last()?);
         Some(Hunk {
             old: first.old_range().start..last.old_range().end,
             new: first.new_range().start..last.new_range().end,
-            lines: ops.iter().flat_map(lines_of).collect(),
+            lines: ops.iter().flat_map(&mut lines_of).collect(),
         })
     });
-    hunks.collect()
+    let changes = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
+    Compared {
+        hunks: hunks.take_while(|hunk| !hunk.lines.is_empty()).collect(),
+        insertions: changes.clone().map(|op| op.new_range().len()).sum(),
+        deletions: changes.map(|op| op.old_range().len()).sum(),
+    }
 }
 
 fn line(tag: ChangeTag, pieces: &[(bool, &str)]) -> Line {

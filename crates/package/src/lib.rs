@@ -22,8 +22,10 @@ mod write;
 pub use archive::{MAX_ARCHIVE_BYTES, MAX_ENTRIES};
 pub use error::PackageError;
 pub use format::Format;
-pub use frontmatter::{Frontmatter, FrontmatterError, MAX_FRONTMATTER_BYTES};
-pub use inspect::{FileFacts, Finding, FindingKind, Findings, MAX_FINDINGS, News, hidden_runs};
+pub use frontmatter::{Frontmatter, FrontmatterError, MAX_FRONTMATTER_BYTES, split_frontmatter};
+pub use inspect::{
+    FileFacts, Finding, FindingKind, Findings, MAX_FINDINGS, News, hidden_runs, readable,
+};
 pub use notice::Notice;
 pub use package::{File, Package, Survey};
 pub use problems::Problems;

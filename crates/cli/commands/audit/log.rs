@@ -32,6 +32,7 @@ impl Arguments {
             name: self.name,
             since: self.since.map(|text| context.time(&text, DayEdge::Start)).transpose()?,
             until: self.until.map(|text| context.time(&text, DayEdge::End)).transpose()?,
+            from: None,
             limit: self.count,
         };
         Ok(terminal.show(context.client.send(request)?, |terminal, log| {

@@ -34,6 +34,8 @@ impl Arguments {
             from: self.from.map_or(Ok(Side::Revision(Rev::Current)), |text| side(context, text))?,
             to: self.to.map_or(Ok(Side::Disk), |text| side(context, text))?,
             mark_words: terminal.in_colour && !self.stat,
+            path: None,
+            max_lines: None,
         };
         Ok(terminal.show(context.client.send(request)?, |terminal, diffed| {
             if diffed.files.is_empty() {

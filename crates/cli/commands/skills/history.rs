@@ -1,4 +1,4 @@
-use anyy_library::{History, Kind, Label, Move, RevisionView, Timeline};
+use anyy_library::{History, Label, Move, RevisionView, Timeline};
 
 use crate::commands::Ran;
 use crate::context::Context;
@@ -71,16 +71,7 @@ fn print_in_two(terminal: &mut Terminal, first: Text, margin: &Text, second: Tex
 
 /// Which revision it is, and how it came about.
 fn headline(revision: &RevisionView) -> (Text, Text) {
-    let actor = phrases::actor(&revision.actor);
-    let from = revision.origin.as_ref().map(|it| format!(" from {}", it.file)).unwrap_or_default();
-    let how = match revision.kind {
-        Kind::Install => format!("installed{from} by {actor}"),
-        Kind::Sync => format!("synced{from} by {actor}"),
-        Kind::Edit if revision.parent.is_none() => format!("created by {actor}"),
-        Kind::Edit => format!("edited by {actor}"),
-        Kind::Save => format!("hand edits, author unknown, saved by {actor}"),
-        Kind::Snapshot => format!("snapshot of hand edits, author unknown, kept by {actor}"),
-    };
+    let how = phrases::making(revision);
     let label = phrases::label(Label { id: revision.id, number: revision.number });
     let state = Text::of(ADDED.bold(), if revision.current { "current, " } else { "" });
     (label.and(FAINT, format!(" {}", phrases::time(revision.time))), state.and(PLAIN, how))

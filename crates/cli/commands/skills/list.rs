@@ -54,17 +54,7 @@ fn print(
 }
 
 fn row(skill: &Listed) -> [Text; 5] {
-    let is_broken = skill.problem.is_some() && !skill.shadowed;
-    let states = [
-        (skill.removed, "removed"),
-        (!skill.enabled, "disabled"),
-        (skill.protected, "protected"),
-        (!skill.trusted, "untrusted"),
-        (skill.shadowed, "shadowed"),
-        (is_broken, "broken"),
-    ];
-    let states: Vec<&str> =
-        states.iter().filter(|(holds, _)| *holds).map(|(_, word)| *word).collect();
+    let states: Vec<&str> = phrases::states(skill).collect();
     [
         Text::of(if skill.enabled && !skill.shadowed { STRONG } else { FAINT }, &skill.name),
         Text::of(FAINT, phrases::source(skill.source)),

@@ -7,7 +7,7 @@ mod transaction;
 use anyy_names::SkillName;
 use anyy_store::{Ownership, Store};
 
-pub use outcome::{ChangeView, Effect, Outcome, Reload};
+pub use outcome::{ChangeView, Effect, Outcome, Reload, Undo};
 pub(crate) use transaction::{Target, TargetRevision, Transaction};
 
 use crate::checkout::leftovers::Mover;
@@ -33,6 +33,9 @@ pub(crate) fn run(
         return Outcome::recorded(store, position);
     }
     store.require_known_state()?;
+    if let Some(expected) = &client.caller.expects {
+        expected.require_still_true(client, store)?;
+    }
     let request = client.caller.request.clone();
     let mut transaction = Transaction::new(client, store.batch(owner), message, request);
     plan(&mut transaction)?;

@@ -74,6 +74,14 @@ pub enum Effect {
     Did(Action),
 }
 
+/// The `skills` command that takes a change back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Undo {
+    pub command: &'static str,
+    /// The number of the revision to roll back to.
+    pub revision: Option<u64>,
+}
+
 impl Outcome {
     /// Whether every step after the commit went well too.
     pub fn is_complete(&self) -> bool {
@@ -142,6 +150,27 @@ impl ChangeView {
             self.edited = old.expected.differences(&old.tree).map(|it| it.path.clone()).collect();
         }
         self.files_changed = Some(old.expected.differences(new).count());
+    }
+
+    /// `None` if there is nothing to take back. A save replaces nothing.
+    pub fn undo(&self) -> Option<Undo> {
+        let Effect::Did(action) = self.action else { return None };
+        let (command, revision) = match (action, self.usable_snapshot(), self.previous_number) {
+            (Action::Enabled, ..) => ("disable", None),
+            (Action::Disabled, ..) => ("enable", None),
+            (Action::Protected, ..) => ("unprotect", None),
+            (Action::Unprotected, ..) => ("protect", None),
+            (Action::Saved, ..) | (Action::Reset, None, _) => return None,
+            (Action::Uninstalled, None, _) => ("rollback", None),
+            (_, Some(number), _) | (_, None, Some(number)) => ("rollback", Some(number)),
+            (_, None, None) => ("uninstall", None),
+        };
+        Some(Undo { command, revision })
+    }
+
+    /// The number of the snapshot, if it can be made current.
+    pub fn usable_snapshot(&self) -> Option<u64> {
+        self.snapshot_number.filter(|_| !self.snapshot_unusable)
     }
 
     pub fn label(&self) -> Option<Label> {

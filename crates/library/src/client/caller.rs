@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use anyy_store::{Actor, RequestId, Time};
 use serde::{Deserialize, Serialize};
 
+use crate::Observation;
+
 /// Who is asking, and from where.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Caller {
@@ -17,10 +19,12 @@ pub struct Caller {
     pub request: Option<RequestId>,
     /// The time to record instead of the system clock's.
     pub clock: Option<Time>,
+    /// A change is refused unless this is still true, so that it is the one that was previewed.
+    pub expects: Option<Observation>,
 }
 
 impl Caller {
     pub fn new(actor: Actor, folder: PathBuf) -> Self {
-        Self { actor, folder, home: None, request: None, clock: None }
+        Self { actor, folder, home: None, request: None, clock: None, expects: None }
     }
 }

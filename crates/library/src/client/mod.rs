@@ -114,7 +114,11 @@ impl Client {
 
     /// Where this process finds what the caller means by `typed`.
     pub(crate) fn locate(&self, typed: impl AsRef<Path>) -> PathBuf {
-        let path = self.caller.folder.join(typed);
+        let mut path = self.caller.folder.join(typed);
+        if self.resident.is_some() && path.is_relative() {
+            // The caller has no folder, and the Gateway's own must not stand in for it.
+            path = self.profile.gateway().join("nowhere").join(path);
+        }
         self.far_caller.as_ref().and_then(|it| it.borrow_file(&path)).unwrap_or(path)
     }
 

@@ -11,6 +11,8 @@ pub struct AuditLog {
     /// Both ends are included.
     pub since: Option<Time>,
     pub until: Option<Time>,
+    /// Starts at this operation, to go on where an earlier answer ended.
+    pub from: Option<OperationId>,
     pub limit: Option<usize>,
 }
 
@@ -41,8 +43,12 @@ impl Request for AuditLog {
                 Some(name) => store.positions_of_skill(name)?,
                 None => (1..=store.operation_count()?).collect(),
             };
+            let newest = match self.from {
+                Some(id) => store.position(id)?.unwrap_or_default(),
+                None => u64::MAX,
+            };
             let mut operations = vec![];
-            for position in positions.into_iter().rev() {
+            for position in positions.into_iter().rev().filter(|&it| it <= newest) {
                 if self.limit.is_some_and(|limit| operations.len() >= limit) {
                     break;
                 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
 use crate::select::Managed;
-use crate::{Client, Hunk, Request, Result, Rev, Sign, line_diff, source};
+use crate::{Client, Hunk, Request, Result, Rev, line_diff, source};
 
 /// Compares two states of a skill.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,6 +18,10 @@ pub struct Diff {
     pub to: Side,
     /// Also finds the changed words within changed lines.
     pub mark_words: bool,
+    /// Only this file.
+    pub path: Option<SkillPath>,
+    /// Leaves off the hunks' lines past this many in all. They are still counted.
+    pub max_lines: Option<usize>,
 }
 
 /// One state of a skill.
@@ -78,7 +82,8 @@ impl Request for Diff {
             let skill = Managed::find(&client.profile, store, &self.name)?;
             let (from, old) = load(client, store, &skill, &self.from)?;
             let (to, new) = load(client, store, &skill, &self.to)?;
-            let files = compare(store, &old, &new, None, self.mark_words)?;
+            let files =
+                compare(store, &old, &new, self.path.as_ref(), self.mark_words, self.max_lines)?;
             Ok(Diffed { name: skill.name, from, to, files })
         })
     }
@@ -111,7 +116,9 @@ pub(super) fn compare(
     new: &Files,
     only: Option<&SkillPath>,
     mark_words: bool,
+    max_lines: Option<usize>,
 ) -> Result<Vec<FileDiff>> {
+    let mut room = max_lines.unwrap_or(usize::MAX);
     let differences = old.tree.differences(&new.tree);
     let diffs = differences.filter(|it| only.is_none_or(|only| only == it.path)).map(|it| {
         let sides = old.bytes(store, it.path).and_then(|old| Ok((old, new.bytes(store, it.path)?)));
@@ -121,18 +128,18 @@ pub(super) fn compare(
             sides => (sides?, None),
         };
         let texts = as_text(&before).zip(as_text(&after));
-        let hunks =
-            texts.map(|(old, new)| line_diff::hunks(old, new, mark_words)).unwrap_or_default();
-        let count =
-            |sign| hunks.iter().flat_map(|hunk| &hunk.lines).filter(|it| it.sign == sign).count();
+        // Half, so that one huge file leaves some for the rest.
+        let compared = texts.map(|(old, new)| line_diff::compare(old, new, mark_words, room / 2));
+        let line_diff::Compared { hunks, insertions, deletions } = compared.unwrap_or_default();
+        room -= hunks.iter().map(|hunk| hunk.lines.len()).sum::<usize>();
         Ok(FileDiff {
             path: it.path.clone(),
             old: it.old.copied(),
             new: it.new.copied(),
             binary: texts.is_none(),
             absent,
-            insertions: count(Sign::Added),
-            deletions: count(Sign::Removed),
+            insertions,
+            deletions,
             hunks,
         })
     });

@@ -114,7 +114,7 @@ impl History {
                 return Ok(None);
             } else if self.patch {
                 let (old, new) = (Files::stored(old), Files::stored(new));
-                patch = Some(diff::compare(store, &old, &new, path, self.mark_words)?);
+                patch = Some(diff::compare(store, &old, &new, path, self.mark_words, None)?);
             }
         }
         let Revision { number, parent, tree, kind, time, actor, message, origin, modified, .. } =

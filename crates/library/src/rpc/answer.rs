@@ -55,6 +55,7 @@ requests! {
     Lock,
     Manage,
     Manifests,
+    Observe,
     Pack,
     PlanPurge,
     Purge,

@@ -12,6 +12,8 @@ pub(crate) struct Block<'a> {
     pub text: Cow<'a, str>,
     /// The line of the file on which `text` starts.
     pub first_line: usize,
+    /// All that follows the closing fence.
+    body: &'a str,
 }
 
 impl<'a> Block<'a> {
@@ -26,7 +28,7 @@ impl<'a> Block<'a> {
         let closes = |candidate: &str| {
             matches!(candidate.trim(), "---" | "...") && indent(candidate) <= indent(opening)
         };
-        let ((end, _), _) = lines
+        let ((end, closing), _) = lines
             .find(|((_, candidate), _)| closes(candidate))
             .ok_or(FrontmatterError::Unclosed { line })?;
 
@@ -34,13 +36,20 @@ impl<'a> Block<'a> {
         if inside.len() > MAX_FRONTMATTER_BYTES {
             return Err(FrontmatterError::TooLarge);
         }
+        let body = &text[end + closing.len()..];
         let text = if inside.contains('\r') {
             inside.replace("\r\n", "\n").replace('\r', "\n").into()
         } else {
             inside.into()
         };
-        Ok(Self { text, first_line: line + 1 })
+        Ok(Self { text, first_line: line + 1, body })
     }
+}
+
+/// The frontmatter of a Markdown text with its fences, which may be nothing, and the rest.
+pub fn split_frontmatter(text: &str) -> (&str, &str) {
+    let body = Block::find(text.as_bytes()).map_or(text, |block| block.body);
+    text.split_at(text.len() - body.len())
 }
 
 /// How many spaces of any kind start a line.

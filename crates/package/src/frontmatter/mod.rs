@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use anyy_names::SkillName;
 
 pub(crate) use self::block::Block;
-pub use self::block::MAX_FRONTMATTER_BYTES;
+pub use self::block::{MAX_FRONTMATTER_BYTES, split_frontmatter};
 pub use self::error::FrontmatterError;
 use self::yaml::Reading;
 use crate::{Notice, Problems};

@@ -31,6 +31,11 @@ impl FileFacts {
     }
 }
 
+/// A file's text as inspection reads it and counts its lines, unless it is not text.
+pub fn readable<'a>(path: &SkillPath, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+    Text::decode(path, bytes).map(|it| it.text)
+}
+
 /// A file's text, without a byte order mark and with every line ending in `\n`.
 pub(super) struct Text<'a> {
     text: Cow<'a, str>,

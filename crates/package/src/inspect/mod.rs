@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyy_names::{ENTRY_FILE, SkillPath};
 use serde::{Deserialize, Serialize};
 
-pub use self::files::FileFacts;
+pub use self::files::{FileFacts, readable};
 use self::files::{Syntax, Text};
 pub use self::hidden::hidden_runs;
 use self::markdown::Piece;
