@@ -7,6 +7,7 @@ mod audit;
 mod catalog;
 mod completions;
 mod damage;
+mod dashboard;
 mod discovery;
 mod durability;
 mod findings;

@@ -4,6 +4,7 @@
 
 mod audit;
 pub(crate) mod completions;
+mod dashboard;
 mod gateway;
 mod mcp;
 mod skills;
@@ -32,6 +33,8 @@ pub(crate) enum Command {
     /// Keep the library resident, for the Dashboard and for conversations
     #[command(subcommand, after_help = "Example:\n  anyy gateway start")]
     Gateway(gateway::Command),
+    /// Open the library in a browser
+    Dashboard(dashboard::Arguments),
     /// Serve the skills to an agent, over MCP
     Mcp(mcp::Arguments),
     Completions(completions::Arguments),
@@ -68,6 +71,7 @@ impl Command {
             Self::Skills(command) => command.run(context, terminal),
             Self::Audit(command) => command.run(context, terminal),
             Self::Completions(arguments) => arguments.run(terminal),
+            Self::Dashboard(arguments) => arguments.run(context, terminal),
             Self::Gateway(command) => command.run(context, terminal),
             Self::Mcp(arguments) => arguments.run(context, terminal),
             Self::Store(command) => command.run(context, terminal),

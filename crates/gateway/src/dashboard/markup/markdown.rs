@@ -1,0 +1,135 @@
+//! A skill's Markdown, for a person who is deciding whether to trust it.
+//!
+//! Its HTML is shown as the text that a model reads, comments and all. Nothing in it is fetched.
+
+use anyy_library::{SkillPath, split_frontmatter};
+use maud::{Markup, PreEscaped, html};
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{
+    CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd, html::push_html,
+};
+
+use super::code::Painter;
+use super::text::{size, visible};
+use super::url::Url;
+
+const MAX_BYTES: usize = 200 << 10;
+
+/// A link to another file of the skill leads to `files`, if that is given.
+pub(crate) fn render(text: &str, files: Option<&Url>) -> Markup {
+    let (shown, rest) = text.split_at(text.floor_char_boundary(MAX_BYTES));
+    let (frontmatter, body) = split_frontmatter(shown);
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    let parser = Parser::new_ext(body, options);
+    // Markdown hides these, and so they are a place to hide instructions.
+    let mut definitions =
+        Vec::from_iter(parser.reference_definitions().iter().map(|it| it.1.span.clone()));
+    definitions.sort_by_key(|span| span.start);
+
+    let mut writer = Writer { files, painter: Painter::new(), block: None, link_ends: vec![] };
+    let frontmatter = (!frontmatter.is_empty()).then(|| writer.code("yaml", frontmatter));
+    let mut markup = String::new();
+    push_html(&mut markup, parser.filter_map(|event| writer.disarm(event)));
+    html! {
+        @if let Some(frontmatter) = frontmatter {
+            details.frontmatter open[body.trim().is_empty()] { summary { "Frontmatter" } (frontmatter) }
+        }
+        div.prose {
+            (PreEscaped(markup))
+            @for span in definitions { p.literal { (visible(&body[span])) } }
+        }
+        @if !rest.is_empty() {
+            p.caption { "The last " (size(rest.len() as u64)) " is not shown here. Files has the whole text." }
+        }
+    }
+}
+
+struct Writer<'a> {
+    files: Option<&'a Url>,
+    painter: Painter,
+    /// The language and text so far of the block of code or HTML that is open.
+    block: Option<(String, String)>,
+    /// How to close each link or image that is open.
+    link_ends: Vec<Markup>,
+}
+
+impl Writer<'_> {
+    /// Every event that carries the skill's own text becomes markup of ours.
+    fn disarm<'e>(&mut self, event: Event<'e>) -> Option<Event<'e>> {
+        let lower = |level: HeadingLevel| (level as usize + 1).try_into().unwrap_or(level);
+        let markup = match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
+                self.block = Some((info.into_string(), String::new()));
+                return None;
+            }
+            Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock) => {
+                self.block = Some(Default::default());
+                return None;
+            }
+            Event::Text(text) | Event::Html(text) if self.block.is_some() => {
+                self.block.as_mut()?.1.push_str(&text);
+                return None;
+            }
+            Event::End(TagEnd::CodeBlock) => {
+                let (language, text) = self.block.take()?;
+                self.code(language.trim(), &text)
+            }
+            Event::End(TagEnd::HtmlBlock) => {
+                html! { p.literal { (visible(self.block.take()?.1.trim_end())) } }
+            }
+            Event::Text(text) => visible(&text),
+            Event::Code(text) => html! { code { (visible(&text)) } },
+            Event::Html(text) | Event::InlineHtml(text) => {
+                html! { span.literal { (visible(&text)) } }
+            }
+            Event::Start(Tag::Link { dest_url, title, .. }) => self.open_link(&dest_url, &title),
+            Event::Start(Tag::Image { dest_url, title, .. }) => {
+                self.link_ends.push(html! { (remark(&dest_url)) (remark(&title)) });
+                html! { span.badge { "image" } " " }
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => self.link_ends.pop()?,
+            // The page has the one first-level heading.
+            Event::Start(Tag::Heading { level, .. }) => PreEscaped(format!("<{}>", lower(level))),
+            Event::End(TagEnd::Heading(level)) => PreEscaped(format!("</{}>", lower(level))),
+            // Its columns' alignment would be written as a style, which the content policy forbids.
+            Event::Start(Tag::Table(_)) => {
+                PreEscaped(r#"<div class="table" tabindex="0"><table>"#.into())
+            }
+            Event::End(TagEnd::Table) => PreEscaped("</tbody></table></div>".into()),
+            event => return Some(event),
+        };
+        Some(Event::InlineHtml(markup.into_string().into()))
+    }
+
+    /// Plain `http` is no link, since it could lead to another port here and take the cookie along.
+    fn open_link(&mut self, target: &str, title: &str) -> Markup {
+        let file = target.split(['#', '?']).next().filter(|it| !it.contains(':'));
+        let file = file.and_then(|it| percent_decode_str(it).decode_utf8().ok());
+        let file = file.and_then(|it| SkillPath::normalize(&it).ok());
+        let href = match (file, self.files) {
+            _ if target.starts_with("https://") => target.to_owned(),
+            (Some(path), Some(files)) => files.with("path", path).to_string(),
+            _ => {
+                self.link_ends.push(html! { (remark(target)) (remark(title)) });
+                return Markup::default();
+            }
+        };
+        self.link_ends.push(html! { (PreEscaped("</a>")) (remark(title)) });
+        let (href, target) = (html! { (href) }.0, html! { (target) }.0);
+        PreEscaped(format!(r#"<a href="{href}" title="{target}" rel="noreferrer">"#))
+    }
+
+    fn code(&mut self, language: &str, text: &str) -> Markup {
+        let lines = self.painter.lines(language.split([' ', ',']).next().unwrap_or_default(), text);
+        html! {
+            div.block {
+                @if !language.is_empty() { span.language { (visible(language)) } }
+                pre.code { code { @for line in lines { (line) "\n" } } }
+            }
+        }
+    }
+}
+
+fn remark(text: &str) -> Markup {
+    html! { @if !text.is_empty() { " " span.literal { "(" (visible(text)) ")" } } }
+}

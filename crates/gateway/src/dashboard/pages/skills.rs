@@ -1,0 +1,217 @@
+//! The catalog.
+
+use anyy_library::{List, Listed, Source, phrases};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use crate::dashboard::api::reads::edits_among;
+use crate::dashboard::markup::parts::{self, Paged};
+use crate::dashboard::markup::text::{capitalized, clipped, number, with_code, words};
+use crate::dashboard::markup::url::Url;
+use crate::dashboard::markup::{icons, layout};
+use crate::dashboard::refused::{Answer, Refused};
+use crate::dashboard::visit::Visit;
+
+const STATES: [&str; 8] =
+    ["", "enabled", "disabled", "edited", "protected", "shadowed", "broken", "removed"];
+const SOURCES: [Source; 4] = [Source::Managed, Source::Local, Source::External, Source::Bundled];
+/// As much of a description as two lines could show.
+const DESCRIPTION_BYTES: usize = 1024;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Filter {
+    q: String,
+    state: String,
+    source: String,
+    page: Option<usize>,
+}
+
+/// A skill, and whether it is the one that its name stands for.
+type Row<'a> = (&'a Listed, bool);
+
+pub(crate) fn list(visit: &Visit) -> Answer {
+    let filter: Filter = visit.query()?;
+    let Filter { q, state, source, page } = &filter;
+    let is_source = source.is_empty() || SOURCES.map(phrases::source).contains(&&**source);
+    if !STATES.contains(&&**state) || !is_source {
+        return Err(Refused::malformed("there is no such state or source to filter by"));
+    }
+    let listing = visit.send(List { removed: false })?;
+    let removed = (state == "removed").then(|| visit.send(List { removed: true })).transpose()?;
+    let found = search(&listing.skills, q);
+    let mut rows = removed.as_ref().map_or_else(|| found.clone(), |it| search(&it.skills, q));
+    rows.retain(|(it, _)| is_from(it, source) && is_in(it, state) != Some(false));
+    if state == "edited" {
+        rows.retain(|(it, _)| it.source == Source::Managed);
+        let edits = edits_among(visit, rows.iter().map(|(it, _)| it.name.clone()).collect())?;
+        rows.retain(|(it, _)| edits.skills.binary_search_by_key(&&it.name, |it| &it.name).is_ok());
+    }
+
+    let is_filtered = [q, state, source].iter().any(|it| !it.is_empty());
+    let is_new = !is_filtered && listing.skills.iter().all(|it| it.source == Source::Bundled);
+    let paged = Paged::new(&rows, *page);
+    let here = Url::to("/").with("q", q).with("state", state).with("source", source);
+    let content = html! {
+        div #skills {
+            header.title {
+                h1 { "Skills" }
+                p.faint role="status" { (number(rows.len())) @if is_filtered { " found" } @else { " in all" } }
+                form.end method="post" action="/api/reload" {
+                    button.button title="Look again for hand edits, new folders and config.toml" {
+                        (icons::RELOAD) "Reload"
+                    }
+                }
+            }
+            div.catalog {
+                (filters(&filter, &found))
+                div #results {
+                    (parts::notices(visit, &listing.notices))
+                    @if is_new { (welcome(visit)) }
+                    @if !rows.is_empty() {
+                        ul.card.skills { @for &it in paged.rows { (row(it)) } }
+                    } @else if !is_new {
+                        (nothing_found(&filter))
+                    }
+                    (paged.pager(&here))
+                }
+            }
+        }
+    };
+    layout::page(visit, "Skills", content)
+}
+
+/// Those that have every word. The ones that have them all in their name come first.
+fn search<'a>(skills: &'a [Listed], query: &str) -> Vec<Row<'a>> {
+    let query = query.to_lowercase();
+    let words: Vec<&str> = query.split_whitespace().collect();
+    let (mut by_name, mut by_description) = (vec![], vec![]);
+    for (at, skill) in skills.iter().enumerate() {
+        let row = (skill, at == 0 || skills[at - 1].name != skill.name);
+        let mut missing = words.iter().filter(|it| !skill.name.as_str().contains(**it)).peekable();
+        if missing.peek().is_none() {
+            by_name.push(row);
+        } else {
+            let description = skill.description.to_lowercase();
+            by_description.extend(missing.all(|it| description.contains(*it)).then_some(row));
+        }
+    }
+    [by_name, by_description].concat()
+}
+
+fn is_from(skill: &Listed, source: &str) -> bool {
+    source.is_empty() || phrases::source(skill.source) == source
+}
+
+/// `None` for a state that the catalog does not know.
+fn is_in(skill: &Listed, state: &str) -> Option<bool> {
+    match state {
+        "" => Some(true),
+        "enabled" => Some(skill.enabled),
+        "edited" | "removed" => None,
+        _ => Some(phrases::states(skill).any(|it| it == state)),
+    }
+}
+
+/// Each choice says how many it would find.
+fn filters(filter: &Filter, found: &[Row<'_>]) -> Markup {
+    let count = |source: &str, state: &str| -> Option<usize> {
+        let skills = found.iter().filter(|(it, _)| is_from(it, source));
+        let count = skills.filter(|(it, _)| is_in(it, state) == Some(true));
+        (!matches!(state, "edited" | "removed")).then(|| count.count())
+    };
+    let choice = |name: &str, value: &str, chosen: &str, count: Option<usize>| {
+        html! {
+            label {
+                input type="radio" name=(name) value=(value) checked[value == chosen];
+                (if value.is_empty() { "All".into() } else { capitalized(value) })
+                span.count aria-hidden="true" { (count.map(number).unwrap_or_default()) }
+            }
+        }
+    };
+    html! {
+        form.filters data-live role="search" action="/" {
+            div.search {
+                (icons::SEARCH)
+                input #search type="search" name="q" value=(filter.q) placeholder="Search by name or description"
+                    aria-label="Search skills" aria-keyshortcuts="/" autocomplete="off" spellcheck="false";
+                kbd.wide aria-hidden="true" { "/" }
+            }
+            div.choices {
+                fieldset {
+                    legend { "State" }
+                    div { @for it in STATES { (choice("state", it, &filter.state, count(&filter.source, it))) } }
+                }
+                fieldset {
+                    legend { "Source" }
+                    div {
+                        @for it in [""].into_iter().chain(SOURCES.map(phrases::source)) {
+                            (choice("source", it, &filter.source, count(it, &filter.state)))
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn row((skill, has_the_name): Row<'_>) -> Markup {
+    let Listed { name, source, .. } = skill;
+    let is_installed = *source == Source::Managed && !skill.removed;
+    let page = Url::skill(name, "");
+    let page =
+        page.with_some("rev", skill.number.filter(|_| skill.removed).map(|it| format!("v{it}")));
+    html! {
+        li.off[!skill.enabled || !has_the_name || skill.removed] id=[has_the_name.then(|| format!("skill-{name}"))] {
+            (parts::monogram(name))
+            div.about {
+                div.line {
+                    @if has_the_name { a.name href=(page) { (name) } } @else { span.name { (name) } }
+                    (parts::badges(skill))
+                    // The page's script asks for edits afterwards, since that reads every file.
+                    @if is_installed { span.badge.edited data-edits-of=(name) hidden { "edited" } }
+                }
+                @match &skill.problem {
+                    Some(problem) => p.problem[!skill.shadowed] { (with_code(&capitalized(problem))) },
+                    None => p { (clipped(&skill.description, DESCRIPTION_BYTES)) },
+                }
+                @if let Some(location) = skill.location.as_ref().filter(|_| !has_the_name) {
+                    p.code { (clipped(location, DESCRIPTION_BYTES)) }
+                }
+            }
+            span.source { (phrases::source(*source)) }
+            div.controls {
+                @if skill.removed { (parts::restore(skill)) } @else if has_the_name { (parts::switches(skill)) }
+            }
+        }
+    }
+}
+
+fn welcome(visit: &Visit) -> Markup {
+    let rest = html! {
+        p { "A skill is a ZIP with a SKILL.md in it. Drop one anywhere on this page, and read what it does before it is installed." }
+        a.button.primary href="/install" { (icons::UPLOAD) "Choose a ZIP" }
+        p.faint { (words(visit, "Have folders of skills already? `anyy skills roots add DIR` lists them here.")) }
+    };
+    parts::empty(icons::LAYERS, "Install your first skill", rest)
+}
+
+fn nothing_found(Filter { q, state, source, .. }: &Filter) -> Markup {
+    let (icon, title, why) = match &**state {
+        _ if !q.is_empty() || !source.is_empty() => {
+            (icons::SEARCH, "No skill matches", "Try fewer words, or other filters.")
+        }
+        "removed" => (
+            icons::TRASH,
+            "Nothing is removed",
+            "An uninstalled skill waits here, with its history, until you restore it.",
+        ),
+        "edited" => (
+            icons::CHECK,
+            "No unsaved edits",
+            "Every skill's folder is just as its revision has it.",
+        ),
+        _ => (icons::CHECK, &*format!("No skill is {state}"), ""),
+    };
+    parts::empty(icon, title, html! { p { (why) } a.button href="/" { "Show all skills" } })
+}

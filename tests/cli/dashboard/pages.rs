@@ -1,0 +1,169 @@
+//! What pages say, and what they must never hold.
+
+use super::http::{Site, quoted_after};
+use crate::support::{TestHome, skill_md, write_skill};
+
+const TABS: [&str; 5] = ["", "/files", "/inspection", "/edits", "/history"];
+
+/// The rows that can be opened.
+fn names(page: &str) -> Vec<&str> {
+    page.split("id=\"skill-").skip(1).map(|rest| rest.split('"').next().unwrap()).collect()
+}
+
+#[test]
+fn the_catalog_is_searched_and_filtered() {
+    let home = TestHome::offline();
+    for (name, text) in
+        [("alpha", "Plots the TIDES"), ("tides", "Other"), ("gone", "x"), ("torn", "x")]
+    {
+        home.install(&home.package(name).saying(text));
+    }
+    write_skill(&home.work().join("root/alpha"), "alpha", "loses");
+    write_skill(&home.work().join("root/far"), "far", "away");
+    home.run(["skills", "roots", "add", "root"]).success();
+    home.run(["skills", "disable", "tides"]).success();
+    home.run(["skills", "protect", "far"]).success();
+    home.run(["skills", "uninstall", "gone"]).success();
+    home.edit("torn", "SKILL.md", "no frontmatter");
+    let site = Site::of(home);
+
+    for (query, expected) in [
+        ("q=Tides", &["tides", "alpha"][..]),
+        ("q=+plots+alp", &["alpha"]),
+        ("source=external", &["far"]),
+        ("state=disabled", &["tides"]),
+        ("state=enabled&source=managed", &["alpha", "torn"]),
+        ("state=protected", &["far"]),
+        ("state=broken", &["torn"]),
+        ("state=edited", &["torn"]),
+        ("state=removed", &["gone"]),
+    ] {
+        assert_eq!(names(&site.page(&format!("/?{query}"))), expected, "{query}");
+    }
+    assert!(site.page("/?state=shadowed").contains("Shadowed by the managed skill"));
+    assert!(site.page("/skills/gone").contains("Restore"));
+    assert!(!site.page("/skills/far").contains("Uninstall"));
+    assert!(site.page("/skills/torn/edits").contains("no frontmatter"));
+}
+
+#[test]
+fn long_lists_come_in_pages_that_leave_nothing_out() {
+    let home = TestHome::offline();
+    let zips = Vec::from_iter((0..60).map(|number| home.package(&format!("s{number:02}")).zip()));
+    home.run(["skills", "install"].into_iter().chain(zips.iter().map(String::as_str))).success();
+    let site = Site::of(home);
+    for action in ["disable", "enable"].repeat(30) {
+        site.post(&format!("/api/skills/s00/{action}"), "", "").is(200);
+    }
+
+    let pages = ["/", "/?page=2", "/?page=9"].map(|it| site.page(it));
+    assert_eq!(pages.each_ref().map(|it| names(it).len()), [50, 11, 11]);
+    assert_eq!(names(&pages[1])[0], "s50");
+
+    let newest = site.page("/activity");
+    let older = site.page(&format!("/activity?from={}", quoted_after(&newest, "/activity?from=")));
+    for (at, operation) in site.home.operations().iter().enumerate() {
+        let id = format!(">{}<", &operation["id"].as_str().unwrap()[..8]);
+        assert_eq!((newest.contains(&id), older.contains(&id)), (at < 50, at >= 50));
+    }
+    assert!(!site.page("/skills/s00/history").contains("id=\"v1\""));
+    assert!(site.page("/skills/s00/history?page=2").contains("id=\"v1\""));
+}
+
+#[test]
+fn a_local_file_never_shows() {
+    let site = Site::new();
+    let package = site.home.package("notes").file(".env", "KEY=\n").file(".gitignore", "*.key\n");
+    site.home.install(&package);
+    for path in [".env", ".env.local", "mine.key"] {
+        site.home.edit("notes", path, "KEY=hunter2\n");
+        site.get(&format!("/skills/notes/files?path={path}")).is(403);
+    }
+    site.home.edit("notes", "draft.md", "an edit");
+
+    let paths =
+        TABS.into_iter().chain(["/diff?from=v1&to=disk", "/rollback?to=v1", "/files?path=.env"]);
+    let mut pages = Vec::from_iter(paths.map(|it| site.get(&format!("/skills/notes{it}")).text));
+    pages.push(site.upload("/install/preview", &package, &[]).is(200).text);
+    pages.push(site.page("/api/status"));
+    for page in pages {
+        assert!(
+            ["hunter2", ".env.local", "mine.key"].iter().all(|it| !page.contains(it)),
+            "{page}"
+        );
+    }
+}
+
+#[test]
+fn markup_in_a_skill_stays_text_on_every_page() {
+    let site = Site::new();
+    let bad = "<evil a=\"b\">";
+    let body = format!(
+        "{bad}\n\nx {bad} `{bad}`\n\n```{bad}\ncurl https://example.com/{bad}\n```\n\n# {bad}\n\n\
+         [a](javascript:evil) [b](http://127.0.0.1:1/evil) [c](//example.com/evil) \
+         [d](https://example.com/\"evil=\"1 '{bad}') ![{bad}](https://example.com/a.png)\n\n\
+         <!-- told in secret -->\n\n[//]: # (also in secret)\n\n| a |\n|:-:|\n| b\u{202e} |\n"
+    );
+    let package = site.home.package("notes").file("SKILL.md", skill_md("notes", bad) + &body);
+    let package = package.file(&format!("{bad}.html"), bad);
+    site.home.install(&site.home.package("notes"));
+    let mut pages = vec![site.upload("/install/preview", &package, &[]).is(200).text];
+    site.upload("/api/skills", &package, &[("force", "true"), ("message", bad)]).is(200);
+    site.home.edit("notes", "more.svg", bad);
+
+    let others = ["/diff", "/rollback", "/files?path=more.svg"];
+    pages.extend(TABS.iter().chain(&others).map(|it| site.page(&format!("/skills/notes{it}"))));
+    let lists = ["/", "/activity", "/activity/library", "/?q=%22%3E%3Cevil"];
+    pages.extend(lists.map(|it| site.page(it)));
+    for page in &pages {
+        for active in [
+            "<evil",
+            "\"evil",
+            "<img",
+            "href=\"javascript",
+            "href=\"http:",
+            "href=\"//",
+            " style=",
+            "\u{202e}",
+        ] {
+            assert!(!page.contains(active), "{active} in {page}");
+        }
+    }
+    assert!(["told in secret", "also in secret", "U+202E"].iter().all(|it| pages[1].contains(it)));
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let text = skill_md("notes", "first") + "\n# Title\n\n```sh\necho hi\n```\n";
+    let site = Site::new();
+    let prose = |text: &str| {
+        site.home.install(&site.home.package("notes").file("SKILL.md", text));
+        let page = site.page("/skills/notes");
+        page[page.find("<article").unwrap()..page.find("</article>").unwrap()].to_owned()
+    };
+
+    let clean = prose(&text);
+
+    assert!(clean.contains("<h2>Title</h2>") && clean.contains(">echo</span>"), "{clean}");
+    assert_eq!(prose(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), clean);
+}
+
+#[test]
+fn a_huge_file_and_its_diff_make_small_pages_that_say_so() {
+    let site = Site::with_notes();
+    let lines: String = (1..=100_000).map(|number| format!("print({number})\n")).collect();
+    let package = site.home.package("notes").file("many.py", lines);
+    site.home.install(&package.file("one.js", "x".repeat(8 << 20)));
+
+    for (path, says) in [
+        ("files?path=many.py", "Part 1 of 50"),
+        ("files?path=many.py&line=100000", "print(100000)"),
+        ("files?path=many.py&line=2001", "print(2001)"),
+        ("files?path=one.js", "left uncoloured"),
+        ("diff?from=v2&to=v3", "99,000 more changed lines are not shown"),
+        ("diff?from=v2&to=v3&path=many.py", "96,000 more changed lines"),
+    ] {
+        let page = site.page(&format!("/skills/notes/{path}"));
+        assert!(page.contains(says) && page.len() < 1 << 20, "{path}: {} bytes", page.len());
+    }
+}
