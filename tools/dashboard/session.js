@@ -108,7 +108,6 @@ export async function open(test, browser, profile = new Profile()) {
   context.on("request", (it) => {
     if (![url, "file:"].some((start) => it.url().startsWith(start))) complaints.push(it.url());
   });
-  context.setDefaultTimeout(Number(process.env.PATIENCE ?? 30000));
   const page = await context.newPage();
   await page.goto(link);
   return { profile, context, page, link, complaints };

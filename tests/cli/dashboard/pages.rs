@@ -151,19 +151,35 @@ fn a_file_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_huge_file_and_its_diff_make_small_pages_that_say_so() {
     let site = Site::with_notes();
-    let lines: String = (1..=100_000).map(|number| format!("print({number})\n")).collect();
+    let lines: String = (1..=150_000).map(|number| format!("print({number})\n")).collect();
     let package = site.home.package("notes").file("many.py", lines);
     site.home.install(&package.file("one.js", "x".repeat(8 << 20)));
 
     for (path, says) in [
-        ("files?path=many.py", "Part 1 of 50"),
+        ("files?path=many.py", "Part 1 of 75"),
         ("files?path=many.py&line=100000", "print(100000)"),
         ("files?path=many.py&line=2001", "print(2001)"),
         ("files?path=one.js", "left uncoloured"),
-        ("diff?from=v2&to=v3", "99,000 more changed lines are not shown"),
-        ("diff?from=v2&to=v3&path=many.py", "96,000 more changed lines"),
+        ("diff?from=v2&to=v3", "149,000 more changed lines are not shown"),
+        ("diff?from=v2&to=v3&path=many.py", "146,000 more changed lines"),
     ] {
         let page = site.page(&format!("/skills/notes/{path}"));
         assert!(page.contains(says) && page.len() < 1 << 20, "{path}: {} bytes", page.len());
     }
+}
+
+#[test]
+fn a_revision_that_was_rolled_back_is_drawn_as_a_branch_off_its_parent() {
+    let site = Site::with_notes();
+    site.home.run(["skills", "rollback", "notes"]).success();
+    site.home.install(&site.home.package("notes").saying("third"));
+
+    let page = site.page("/skills/notes/history");
+
+    let rows = ["v3", "v2", "v1"].map(|id| {
+        let row = page.split_once(&format!("id=\"{id}\"")).unwrap().1;
+        let drawing = row.split("</svg>").next().unwrap();
+        (quoted_after(drawing, "<circle cx=\""), drawing.contains("<path"))
+    });
+    assert_eq!(rows, [("8".into(), false), ("24".into(), true), ("8".into(), false)]);
 }

@@ -137,7 +137,7 @@ fn decision(change: &ChangeView, replaces: bool, expected: &Observation) -> Mark
     let edits = visible(&some_of(&change.edited));
     html! {
         form.card.decision #confirm method="post" action="/api/skills" data-then=(page) {
-            h2 { (if replaces { "This name is taken" } else { "Ready to install" }) }
+            h2 { (if replaces { "This is a replacement" } else { "Ready to install" }) }
             p { "Install only what you trust. Installing runs nothing, and can be undone." }
             (parts::hidden("expect", Some(expected)))
             @if replaces {
