@@ -38,6 +38,8 @@ pub enum Error {
     /// Any other variant, when it comes through a Gateway. So match on [`Self::code`].
     #[error(transparent)]
     Relayed(Refusal),
+    #[error("the change is saved, but then this failed: {0}")]
+    AfterSaving(Box<Error>),
     #[error("{0:?} is not a profile name")]
     BadProfileName(String),
     #[error("the message is {0} bytes long, and the limit is 4,096")]
@@ -133,11 +135,17 @@ impl Error {
         matches!(self.code(), "in_doubt" | "saved_unconfirmed")
     }
 
+    /// This error, in a request that `has_saved` a change by now.
+    pub(crate) fn after_saving(self, has_saved: bool) -> Self {
+        if has_saved { Self::AfterSaving(self.into()) } else { self }
+    }
+
     /// A stable name for the kind of error.
     pub fn code(&self) -> &str {
         match self {
             Self::Gateway(error) => error.code(),
             Self::Relayed(refusal) => &refusal.code,
+            Self::AfterSaving(_) => "saved_unconfirmed",
             Self::Store(error) => error.code(),
             Self::Audit(error) => error.code(),
             Self::Discovery(error) => error.code(),
@@ -188,6 +196,7 @@ impl Error {
         match self {
             Self::Gateway(error) => error.hint(),
             Self::Relayed(refusal) => refusal.hint.clone(),
+Self::AfterSaving(error) => error.hint(),
             Self::Store(error) => store_hint(error).into(),
             Self::Audit(error) => error.hint().into(),
             Self::Discovery(error) => error.hint(),
@@ -270,6 +279,9 @@ fn store_hint(error: &StoreError) -> &'static str {
     match error {
         StoreError::Io(error) if error.kind() == io::ErrorKind::StorageFull => {
             "free some disk space, then try again"
+        }
+        StoreError::Io(error) if error.kind() == io::ErrorKind::Unsupported => {
+            "anyy needs a file system that can lock and sync; choose a folder on a local disk, with ANYY_HOME for a profile"
         }
         StoreError::Io(_) | StoreError::Index(_) => {
             "check the path and its permissions, then try again"

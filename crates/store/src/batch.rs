@@ -98,10 +98,10 @@ impl<'a> Batch<'a> {
         if let Some(head) = self.store.head()?.filter(|_| has_objects) {
             self.write_buffer()?;
             self.store.log.sync()?;
-            self.undo = None;
-            self.store.seal(head);
             // No commit would bring a lost seal back.
+            self.store.seal(head)?;
             self.store.log.sync()?;
+            self.undo = None;
         }
         Ok(())
     }
@@ -118,7 +118,7 @@ impl<'a> Batch<'a> {
             });
         }
         self.undo = None;
-        self.store.seal(commit.operation.id);
+        let _ = self.store.seal(commit.operation.id);
         Ok(commit.operation.id)
     }
 

@@ -43,6 +43,9 @@ impl StoreError {
     /// A stable name for the kind of error.
     pub fn code(&self) -> &'static str {
         match self {
+            Self::Io(error) if error.kind() == io::ErrorKind::Unsupported => {
+                "unsupported_file_system"
+            }
             Self::Io(_) => "io",
             Self::Busy { .. } => "busy",
             Self::NewerFormat { .. } => "newer_format",

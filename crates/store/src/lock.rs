@@ -73,7 +73,9 @@ fn lock(
 ) -> Result<File, StoreError> {
     let path = file.path().to_owned();
     let failed = |errno: rustix::io::Errno| {
-        io::Error::new(errno.kind(), format!("failed to lock `{}`: {errno}", path.display()))
+        let is_lacking = errno == rustix::io::Errno::NOLCK || disk::is_unsupported(errno);
+        let kind = if is_lacking { io::ErrorKind::Unsupported } else { errno.kind() };
+        io::Error::new(kind, format!("failed to lock `{}`: {errno}", path.display()))
     };
     match flock(&file, at_once) {
         Err(rustix::io::Errno::WOULDBLOCK) => {}

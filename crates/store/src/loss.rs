@@ -24,7 +24,7 @@ impl Store {
     pub(crate) fn note_if_lost(&self, text: &[u8]) -> Result<(), StoreError> {
         let id = OperationId::of(text);
         let note = self.set_aside_folder().join(format!("{PREFIX}{id}"));
-        if self.position(id)?.is_none() && !note.exists() {
+        if self.position(id)?.is_none() {
             disk::replace_file(&note, text)?;
         }
         Ok(())

@@ -35,6 +35,8 @@ impl Store {
             self.log.damaged_headers()?.into_iter().chain(bad.map(|(range, _)| range)).collect();
         let is_recovered = |link: &Link| matches!(link.text, Whereabouts::Recovered(_));
         if damage.is_empty() && !chain.links.iter().any(is_recovered) {
+            // An earlier repair may have died before it synced its seal.
+            self.log.sync_again(self.log.len)?;
             return self.rebuild_index();
         }
         let mut rewrite = Rewrite::begin(self, false)?;

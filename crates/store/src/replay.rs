@@ -17,8 +17,8 @@ use crate::{OperationId, StoreError};
 pub(crate) struct Replayed {
     pub(crate) index: Index,
     pub(crate) progress: Progress,
-    /// Whether the last commit still lacks its seal.
-    pub(crate) unsealed: bool,
+    /// If the last commit still lacks its seal, where the bytes begin that may not be synced.
+    pub(crate) unsealed: Option<u64>,
     /// Whether this process has committed since the last replay.
     pub(crate) is_behind: bool,
 }
@@ -78,15 +78,29 @@ impl Replayed {
                 || progress.anchors.iter().any(is_there)
                 || end_is_destroyed());
         // A seal is not synced, so the index can have seen one that a power cut then took.
-        let unsealed =
-            !progress.anchors.is_empty() && !progress.anchors.get(1).is_some_and(is_there);
-        is_this_log.then_some(Self { index, progress, unsealed, is_behind: false })
+        // Where its place has stayed, it is filled in, since a gap before a later seal is damage.
+        let is_sealed = |anchor @ &(offset, _): &(u64, _)| match progress
+            .head
+            .and_then(|head| log.torn_seal(offset, head))
+        {
+            Some(seal) if is_there(&progress.anchors[0]) => {
+                writable && log.write_at(&seal, offset).is_ok()
+            }
+            _ => is_there(anchor),
+        };
+        if !is_this_log {
+            return None;
+        }
+        let lacks_seal =
+            !progress.anchors.is_empty() && !progress.anchors.get(1).is_some_and(is_sealed);
+        let unsealed = lacks_seal.then_some(progress.seen);
+        Some(Self { index, progress, unsealed, is_behind: false })
     }
 
     pub(crate) fn rebuild(folder: &Path, log: &Log, writable: bool) -> Result<Self, StoreError> {
         let index = Index::blank(folder, writable && log.exists())?;
         let progress = Progress { salt: log.salt, seen: FIRST_RECORD, ..Progress::default() };
-        let mut replayed = Self { index, progress, unsealed: false, is_behind: false };
+        let mut replayed = Self { index, progress, unsealed: None, is_behind: false };
         match replayed.replay(log, &[]) {
             Ok(()) => Ok(replayed),
             Err(ReplayError::Index(error)) => Err(error.into()),
@@ -133,15 +147,15 @@ impl Replayed {
                 pending.push((stretch.range, entry));
                 if seal.is_some() {
                     apply(writer, log, &mut progress, pending.drain(..), seal)?;
-                    unsealed = false;
+                    unsealed = None;
                 }
             }
             // With no seal after it, a commit counts only if all that came before it is whole.
             let whole = pending.iter().take_while(|(_, entry)| !matches!(entry, Entry::Bad));
             let commits = whole.enumerate().filter(|(_, (_, it))| matches!(it, Entry::Commit(_)));
             if let Some((last, _)) = commits.last() {
+                unsealed.get_or_insert(progress.seen);
                 apply(writer, log, &mut progress, pending.drain(..=last), None)?;
-                unsealed = true;
             }
             for (name, memo) in memos {
                 writer.set_memo(name, memo)?;

@@ -41,10 +41,10 @@ impl Store {
         if seen < store.log.len {
             store.log.set_aside(seen)?;
         }
-        if let Some(head) = store.head()?.filter(|_| unsealed) {
+        if let Some((head, start)) = store.head()?.zip(unsealed) {
             // Its writer may have died before the sync, and a seal must never outrun that.
-            store.log.sync()?;
-            store.seal(head);
+            store.log.sync_again(start)?;
+            let _ = store.seal(head);
         }
         Ok(store)
     }
@@ -53,7 +53,7 @@ impl Store {
     pub fn open_if_settled(folder: &Path, _: &ReadLock) -> Result<Option<Self>> {
         let log = Log::open(folder, false)?;
         let replayed = Replayed::open(folder, &log, false)
-            .filter(|replayed| replayed.progress.seen == log.len && !replayed.unsealed);
+            .filter(|replayed| replayed.progress.seen == log.len && replayed.unsealed.is_none());
         Ok(replayed.map(|replayed| Self::new(folder, false, log, replayed)))
     }
 
@@ -75,6 +75,10 @@ impl Store {
         let (last_seen, replayed) = match Replayed::open(folder, &log, is_owned) {
             Some(replayed) => (None, replayed),
             None => {
+                if is_owned && log.exists() {
+                    // A log with no index of its own may be new, and its name not yet synced.
+                    disk::sync_path(folder)?;
+                }
                 (crate::loss::last_seen(folder, &log), Replayed::rebuild(folder, &log, is_owned)?)
             }
         };
@@ -284,17 +288,19 @@ impl Store {
         next.path.clone_from(&self.log.path);
         std::mem::swap(&mut self.log, next);
         let synced = disk::sync_path(&self.folder);
+        // Without a saved index, the next owner knows to sync again.
+        self.is_owned &= synced.is_ok();
         let indexed = self.rebuild_index().map_err(std::io::Error::other);
         synced.and(indexed).map_err(|cause| StoreError::InDoubt { cause })
     }
 
     /// Marks the last commit as synced. Without its seal a commit still counts, and the next
     /// owner seals it, so a failure here is no failure of the change.
-    pub(crate) fn seal(&mut self, head: OperationId) {
-        let _ = self.log.append_record(RecordKind::Seal, &head.0);
+    pub(crate) fn seal(&mut self, head: OperationId) -> std::io::Result<()> {
         // The index takes in a commit only when it is next needed, so that the checkouts do not
         // wait for it, and one transaction serves the commit and the memos.
         self.replayed_mut().is_behind = true;
+        self.log.append_record(RecordKind::Seal, &head.0).map(drop)
     }
 
     fn query<T>(&self, job: impl Fn(&Reader) -> IndexResult<T>) -> Result<T> {

@@ -4,12 +4,15 @@
 use std::io;
 use std::ops::Range;
 
-use super::Log;
 use super::chain::Verified;
 use super::commit::CommitText;
 use super::object::{Key, Stored};
 use super::record::{self, FRAME_BYTES, MAX_PAYLOAD_BYTES, RecordKind};
+use super::{Log, SEAL_BYTES};
 use crate::OperationId;
+
+/// The least that a disk writes whole.
+const SECTOR_BYTES: u64 = 512;
 
 impl Log {
     /// The commit in the damaged `range`, if one byte makes it what its seal vouches for.
@@ -52,13 +55,25 @@ impl Log {
         range: &Range<u64>,
         operation: OperationId,
     ) -> io::Result<bool> {
-        if range.end - range.start != (FRAME_BYTES + operation.0.len()) as u64 {
+        if range.end - range.start != SEAL_BYTES {
             return Ok(false);
         }
+        let (found, seal) = (self.read(range.clone())?, self.seal_at(range.start, operation));
+        let wrong = found.iter().zip(&seal).filter(|(found, due)| found != due);
+        Ok(wrong.count() == 1 && !is_torn(range.start, &found, &seal))
+    }
+
+    /// The seal of `operation`, if a power cut has kept its place but not all of its bytes.
+    pub(crate) fn torn_seal(&self, offset: u64, operation: OperationId) -> Option<Vec<u8>> {
+        let found = self.read(offset..offset + SEAL_BYTES).ok()?;
+        let seal = self.seal_at(offset, operation);
+        (found.len() == seal.len() && is_torn(offset, &found, &seal)).then_some(seal)
+    }
+
+    fn seal_at(&self, offset: u64, operation: OperationId) -> Vec<u8> {
         let mut seal = vec![];
-        record::write(&mut seal, &self.salt, range.start, RecordKind::Seal, &operation.0);
-        let found = self.read(range.clone())?;
-        Ok(found.iter().zip(&seal).filter(|(found, due)| found != due).count() == 1)
+        record::write(&mut seal, &self.salt, offset, RecordKind::Seal, &operation.0);
+        seal
     }
 
     fn mend<T>(
@@ -73,4 +88,13 @@ impl Log {
         let mut bytes = self.read(range.clone())?;
         Ok(record::mend(&self.salt, range.start, &mut bytes, kind, &mut vouch))
     }
+}
+
+/// Whether `found` differs from the short record `due` only by sectors that were never written.
+fn is_torn(offset: u64, found: &[u8], due: &[u8]) -> bool {
+    let border = due.len().min((SECTOR_BYTES - offset % SECTOR_BYTES) as usize);
+    let is_whole_or_blank = |part: Range<usize>| {
+        found[part.clone()] == due[part.clone()] || found[part].iter().all(|&byte| byte == 0)
+    };
+    found != due && is_whole_or_blank(0..border) && is_whole_or_blank(border..due.len())
 }

@@ -15,13 +15,15 @@ use fs_err::os::unix::fs::FileExt;
 use fs_err::{File, OpenOptions};
 
 use crate::{StoreError, disk};
-use record::{RecordKind, Salt};
+use record::{FRAME_BYTES, RecordKind, Salt};
 
 const MAGIC: &[u8; 8] = b"anyy log";
 const FORMAT: u32 = 1;
 const HEADER_BYTES: usize = 32;
 /// The header is written twice, since no record can be read without its salt.
 pub(crate) const FIRST_RECORD: u64 = 2 * HEADER_BYTES as u64;
+
+const SEAL_BYTES: u64 = FRAME_BYTES as u64 + 32;
 
 #[derive(Debug)]
 pub(crate) struct Log {
@@ -103,8 +105,12 @@ impl Log {
         Ok(bytes)
     }
 
+    pub(crate) fn write_at(&self, bytes: &[u8], offset: u64) -> io::Result<()> {
+        self.file()?.write_all_at(bytes, offset)
+    }
+
     pub(crate) fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.file()?.write_all_at(bytes, self.len)?;
+        self.write_at(bytes, self.len)?;
         self.len += bytes.len() as u64;
         Ok(())
     }
@@ -129,6 +135,16 @@ impl Log {
     pub(crate) fn truncate(&mut self, len: u64) -> io::Result<()> {
         self.file()?.set_len(len)?;
         self.len = len;
+        self.sync_again(len)
+    }
+
+    /// Syncs all from `start` on and the seal before it, even if an earlier sync of them failed.
+    /// Linux takes such pages for clean, and writes them only once they are changed again.
+    pub(crate) fn sync_again(&self, start: u64) -> io::Result<()> {
+        const PIECE_BYTES: u64 = 1 << 20;
+        for at in (start.saturating_sub(SEAL_BYTES)..self.len).step_by(PIECE_BYTES as usize) {
+            self.write_at(&self.read(at..at + PIECE_BYTES)?, at)?;
+        }
         self.sync()
     }
 
