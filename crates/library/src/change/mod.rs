@@ -4,15 +4,17 @@ mod outcome;
 mod rescue;
 mod transaction;
 
+use std::path::Path;
+
 use anyy_names::SkillName;
-use anyy_store::{Ownership, Store};
+use anyy_store::{Ownership, Store, disk};
 
 pub use outcome::{ChangeView, Effect, Outcome, Reload, Undo};
 pub(crate) use transaction::{Target, TargetRevision, Transaction};
 
 use crate::checkout::leftovers::Mover;
 use crate::checkout::staging;
-use crate::upkeep::copies;
+use crate::upkeep::copies::Sought;
 use crate::{Client, Error, Notice, Result, parallel};
 
 const MAX_MESSAGE_BYTES: usize = 4096;
@@ -76,9 +78,16 @@ pub(crate) fn recover(
     let mut notices = vec![];
     let mut mover = Mover { profile: &client.profile, now: client.now(), notices: &mut notices };
     for (position, swaps) in staging::triage(&mut mover, store)? {
+        // What the last owner wrote or moved is not done again, but may not have been synced.
+        let sync_local = || disk::if_found(disk::sync_path(&client.profile.local()));
+        sync_local()?;
+        let last_step = |folder: &Path| {
+            Sought::purged(store)?.delete_below(folder, owner)?;
+            sync_local()?;
+            Ok(disk::sync_folders(folder)?)
+        };
         // The old checkout may have been live, and edited, for days since the crash.
-        if let Some(displaced) = swaps.finish(&mut mover, store, position)? {
-            copies::finish_purges(&client.profile, store, owner)?;
+        if let Some(displaced) = swaps.finish_with(&mut mover, store, position, last_step)? {
             // Otherwise they wait for a change after the repair.
             if store.require_known_state().is_ok() {
                 rescue::late_edits(client, owner, store, &displaced, mover.notices)?;

@@ -20,7 +20,7 @@ pub(crate) fn late_edits(
     let mut transaction = Transaction::new(client, store.batch(owner), None, None);
     let mut revisited = vec![];
     for slot in displaced.slots()? {
-        let checkout = displaced.scan(&client.profile, transaction.store(), &slot);
+        let checkout = displaced.scan(&client.profile, transaction.store(), &slot).ok();
         if let Some(checkout) = &checkout {
             save(&mut transaction, &slot, checkout)?;
         }

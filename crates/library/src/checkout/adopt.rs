@@ -7,6 +7,7 @@ use anyy_store::Store;
 
 use super::carried::Carried;
 use super::leftovers::{Mover, carry};
+use super::moves::Moves;
 use super::{Checkout, Presence, moves};
 use crate::{Notice, Result, config, some_of};
 
@@ -35,7 +36,7 @@ impl Mover<'_> {
         Carried::of(&old).remember(self.profile, name, &old.root)?;
         let kept = moves::keep(self.profile, name.as_str(), self.now, copy)?;
         let mut message = format!("{name}: moved {} aside, to {}", copy.display(), kept.display());
-        let (mut brought, mut left) = (vec![], vec![]);
+        let (mut moved, mut brought, mut left) = (Moves::default(), vec![], vec![]);
         for path in &old.local {
             // An edited `.env` changes places with the one that the package shipped.
             let is_shipped = path.to_str().is_some_and(|it| {
@@ -43,11 +44,12 @@ impl Mover<'_> {
             });
             let mut homeless = vec![];
             if !is_shipped || !moves::exchange(&kept.join(path), &live.root.join(path))? {
-                carry(&kept, &live.root, path, &mut homeless)?;
+                carry(&kept, &live.root, path, &mut moved, &mut homeless)?;
             }
             let list = if homeless.is_empty() { &mut brought } else { &mut left };
             list.push(path.display());
         }
+        moved.sync()?;
         if !brought.is_empty() {
             message += &format!(", and brought {} along", some_of(&brought));
         }

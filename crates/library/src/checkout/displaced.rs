@@ -76,11 +76,15 @@ impl Displaced {
         held.collect()
     }
 
-    /// `None` if the checkout cannot be read.
-    pub(crate) fn scan(&self, profile: &Profile, store: &Store, slot: &Slot) -> Option<Checkout> {
-        let mut checkout = slot.scan(profile, store, &self.folder).ok()?;
+    pub(crate) fn scan(
+        &self,
+        profile: &Profile,
+        store: &Store,
+        slot: &Slot,
+    ) -> crate::Result<Checkout> {
+        let mut checkout = slot.scan(profile, store, &self.folder)?;
         checkout.disown(&self.linked());
-        Some(checkout)
+        Ok(checkout)
     }
 
     pub(super) fn linked(&self) -> Linked {

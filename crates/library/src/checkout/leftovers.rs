@@ -8,6 +8,7 @@ use anyy_names::SkillName;
 use anyy_store::{Time, disk};
 
 use super::carried::Carried;
+use super::moves::Moves;
 use super::{Checkout, Presence, moves};
 use crate::{Notice, Profile};
 
@@ -105,10 +106,10 @@ impl Mover<'_> {
         leftovers: &Leftovers,
         home: Option<&Path>,
     ) -> io::Result<()> {
-        let mut homeless = vec![];
+        let (mut moved, mut homeless) = (Moves::default(), vec![]);
         for path in &leftovers.local {
             match home {
-                Some(home) => carry(old, home, path, &mut homeless)?,
+                Some(home) => carry(old, home, path, &mut moved, &mut homeless)?,
                 None => homeless.push(path.clone()),
             }
         }
@@ -123,12 +124,12 @@ impl Mover<'_> {
             let kept = moves::new_kept_folder(self.profile, name.as_str(), self.now)?;
             for path in paths {
                 if moves::exists(&old.join(&path))? {
-                    moves::keep_at(&old.join(&path), &kept.join(&path))?;
+                    moved.keep_at(&old.join(&path), &kept.join(&path))?;
                 }
             }
             self.notices.push(Notice::moved_aside(name, &what, &kept));
         }
-        Ok(())
+        moved.sync()
     }
 }
 
@@ -138,6 +139,7 @@ pub(super) fn carry(
     from: &Path,
     to: &Path,
     path: &Path,
+    moved: &mut Moves,
     homeless: &mut Vec<PathBuf>,
 ) -> io::Result<()> {
     let (source, target) = (from.join(path), to.join(path));
@@ -148,10 +150,16 @@ pub(super) fn carry(
         }
         Ok(theirs) if ours.is_dir() && theirs.is_dir() => {
             for child in disk::children(&source)? {
-                carry(from, to, &path.join(child.file_name().unwrap_or_default()), homeless)?;
+                carry(
+                    from,
+                    to,
+                    &path.join(child.file_name().unwrap_or_default()),
+                    moved,
+                    homeless,
+                )?;
             }
         }
-        _ if moves::move_if_free(&source, &target)? => {}
+        _ if moved.move_if_free(&source, &target)? => {}
         _ => homeless.push(path.to_owned()),
     }
     Ok(())

@@ -1,9 +1,11 @@
 //! Renames that never overwrite.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyy_store::{Time, disk};
+use anyy_store::Time;
+use anyy_store::disk::{self, is_unsupported};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
@@ -37,10 +39,6 @@ pub(crate) fn rename_if_free(from: &Path, to: &Path) -> io::Result<bool> {
     }
 }
 
-fn is_unsupported(errno: Errno) -> bool {
-    [Errno::INVAL, Errno::NOSYS, Errno::NOTSUP].contains(&errno)
-}
-
 fn failed(errno: Errno, from: &Path, to: &Path) -> io::Error {
     let (from, to) = (from.display(), to.display());
     io::Error::new(errno.kind(), format!("failed to move `{from}` to `{to}`: {errno}"))
@@ -59,28 +57,39 @@ pub(super) fn new_kept_folder(profile: &Profile, label: &str, time: Time) -> io:
     Ok(folder)
 }
 
-/// Moves `from` to `to` durably, making the folders on the way. `false` if the name is taken.
-pub(super) fn move_if_free(from: &Path, to: &Path) -> io::Result<bool> {
-    let parent = to.parent().unwrap_or(to);
-    if !parent.is_dir()
-        && parent.ancestors().any(|it| it.is_symlink() && !it.is_dir() || it.is_file())
-    {
-        return Ok(false);
+/// Moves that are durable once they are synced, with one sync for each folder that they went to.
+#[derive(Default)]
+pub(super) struct Moves(BTreeSet<PathBuf>);
+
+impl Moves {
+    /// Moves `from` to `to`, making the folders on the way. `false` if the name is taken.
+    pub(super) fn move_if_free(&mut self, from: &Path, to: &Path) -> io::Result<bool> {
+        let parent = to.parent().unwrap_or(to);
+        if !parent.is_dir()
+            && parent.ancestors().any(|it| it.is_symlink() && !it.is_dir() || it.is_file())
+        {
+            return Ok(false);
+        }
+        disk::create_folder(parent)?;
+        let moved = rename_if_free(from, to)?;
+        self.0.extend(moved.then(|| parent.to_owned()));
+        Ok(moved)
     }
-    disk::create_folder(parent)?;
-    let moved = rename_if_free(from, to)?;
-    disk::sync_path(parent)?;
-    Ok(moved)
+
+    /// Moves `from` to a place inside a folder that [`new_kept_folder`] named.
+    pub(super) fn keep_at(&mut self, from: &Path, to: &Path) -> io::Result<()> {
+        if self.move_if_free(from, to)? { Ok(()) } else { Err(failed(Errno::EXIST, from, to)) }
+    }
+
+    pub(super) fn sync(self) -> io::Result<()> {
+        self.0.iter().try_for_each(|folder| disk::sync_path(folder))
+    }
 }
 
-/// Moves a whole file or folder under `kept/`, and returns its new path.
+/// Moves a whole file or folder under `kept/`, durably, and returns its new path.
 pub(crate) fn keep(profile: &Profile, label: &str, time: Time, from: &Path) -> io::Result<PathBuf> {
-    let to = new_kept_folder(profile, label, time)?;
-    keep_at(from, &to)?;
+    let (to, mut moves) = (new_kept_folder(profile, label, time)?, Moves::default());
+    moves.keep_at(from, &to)?;
+    moves.sync()?;
     Ok(to)
-}
-
-/// Moves `from` to a place inside a folder that [`new_kept_folder`] named.
-pub(super) fn keep_at(from: &Path, to: &Path) -> io::Result<()> {
-    if move_if_free(from, to)? { Ok(()) } else { Err(failed(Errno::EXIST, from, to)) }
 }

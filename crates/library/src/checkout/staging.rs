@@ -89,6 +89,9 @@ impl<'a> Staging<'a> {
                 && link(path.as_ref())
             {
                 self.linked.insert(id);
+                // Whoever edited it need not have synced it.
+                self.unsynced
+                    .extend((old.expected.files.get(path) != Some(entry)).then_some(target));
                 continue;
             }
             let bytes = match (new.bytes)(path) {
@@ -156,8 +159,11 @@ impl<'a> Staging<'a> {
         let skills = self.profile.skills();
         let folder = self.profile.staging().join(UNFINISHED);
         if self.folder.is_none() {
+            // It is empty between changes, which `create_folder` would answer with a sync.
+            if !self.profile.staging().is_dir() {
+                disk::create_folder(&self.profile.staging())?;
+            }
             disk::create_folder(&skills)?;
-            disk::create_folder(&self.profile.staging())?;
             require_writable(&skills)?;
             fs_err::create_dir(&folder)?;
             self.folder = Some(folder.clone());
@@ -194,8 +200,14 @@ impl<'a> Staging<'a> {
             self.unsynced.extend([sealed.clone(), self.profile.staging()]);
             *folder = sealed;
         }
-        let threads = (self.unsynced.len() / SYNCS_PER_THREAD).min(MAX_SYNC_THREADS);
-        parallel::map(&self.unsynced, threads, |path| disk::sync_path(path)).into_iter().collect()
+        self.sync()
+    }
+
+    /// Makes the files and folders so far durable.
+    pub(crate) fn sync(&mut self) -> io::Result<()> {
+        let paths = std::mem::take(&mut self.unsynced);
+        let threads = (paths.len() / SYNCS_PER_THREAD).min(MAX_SYNC_THREADS);
+        parallel::map(&paths, threads, |path| disk::sync_path(path)).into_iter().collect()
     }
 
     /// Acts on the `result` of putting `operation` into the log. What is staged is removed only if

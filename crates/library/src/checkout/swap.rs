@@ -51,6 +51,18 @@ impl Swaps {
         store: &Store,
         position: u64,
     ) -> Result<Option<Displaced>> {
+        self.finish_with(mover, store, position, |_| Ok(()))
+    }
+
+    /// [`Self::finish`], with a `last_step` on the folder of displaced checkouts. Until that has
+    /// succeeded, the change is one that the next owner has to finish.
+    pub(crate) fn finish_with(
+        self,
+        mover: &mut Mover<'_>,
+        store: &Store,
+        position: u64,
+        last_step: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<Option<Displaced>> {
         let Self { folder, operation, slots } = self;
         let profile = mover.profile;
         for (slot, _) in &slots {
@@ -80,6 +92,7 @@ impl Swaps {
                 mover.unpark(name)?;
             }
         }
+        last_step(&folder)?;
         Ok(Displaced::retire(profile, &folder, position, mover.now)?)
     }
 }

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyy_store::{Action, Change, OperationId, Ownership, SkillState, Store, disk};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use crate::change::Memos;
 use crate::checkout::leftovers::Mover;
 use crate::checkout::staging::Staging;
 use crate::upkeep;
-use crate::upkeep::copies::{self, Sought};
+use crate::upkeep::copies::Sought;
 use crate::{
     Absent, AuditError, ChangeView, Client, Notice, Outcome, Request, Result, links, parallel,
     some_of,
@@ -77,7 +77,7 @@ impl Import {
             outcome: Outcome::default(),
         };
         if added == 0 && imported.recovered == 0 {
-            copies::finish_purges(&client.profile, store, owner)?;
+            Sought::purged(store)?.delete_displaced(&client.profile, owner)?;
             return Ok((imported, vec![]));
         }
         let mut moves = vec![];
@@ -120,9 +120,9 @@ impl Import {
         let mut mover = Mover { profile: &client.profile, now: client.now(), notices };
         let finish = || -> Result<()> {
             let position = chain.operations.len() as u64;
-            swaps.map(|swaps| swaps.finish(&mut mover, store, position)).transpose()?;
-            // The checkouts that were just replaced may hold it too.
-            erased.delete_displaced(&client.profile, owner)?;
+            // The checkouts that are being replaced may hold it too.
+            let erase = |folder: &Path| Ok(erased.delete_below(folder, owner)?);
+            swaps.map(|swaps| swaps.finish_with(&mut mover, store, position, erase)).transpose()?;
             *changes =
                 moves.iter().map(|it| ChangeView::stored(store, it)).collect::<Result<_>>()?;
             Ok(())

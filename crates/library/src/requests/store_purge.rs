@@ -2,7 +2,8 @@ use anyy_store::{Action, BlobId, Change, Commit, Operation, Ownership, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::select::{self, Managed};
-use crate::upkeep::{self, copies};
+use crate::upkeep;
+use crate::upkeep::copies::Sought;
 use crate::{ChangeView, Client, Erasure, Outcome, Request, Result, Rev, UpkeepError, change};
 
 /// Shows what a [`Purge`] would erase, and changes nothing.
@@ -86,7 +87,7 @@ impl Purge {
         } else if blobs.is_empty() {
             let changes = vec![ChangeView::unchanged(store, name, state)?];
             erased.set_aside.clear();
-            copies::finish_purges(&client.profile, store, owner)?;
+            Sought::purged(store)?.delete_displaced(&client.profile, owner)?;
             return Ok(Purged { outcome: Outcome { changes, ..Outcome::default() }, erased });
         } else if !blobs.iter().all(|blob| self.approved.contains(blob)) {
             return Err(UpkeepError::Outdated.into());

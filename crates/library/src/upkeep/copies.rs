@@ -29,6 +29,17 @@ impl Sought {
         Self::new(blobs.filter_map(|blob| Some((blob, store.blob(blob).ok()?.len() as u64))))
     }
 
+    /// All that was ever erased, and has not been stored again.
+    pub(crate) fn purged(store: &Store) -> Result<Self> {
+        let mut blobs = HashSet::new();
+        for position in 1..=store.operation_count()? {
+            for blob in store.operation(position)?.1.changes.into_iter().flat_map(|it| it.purged) {
+                blobs.extend(store.offset_of(blob)?.is_none().then_some(blob));
+            }
+        }
+        Ok(Self { sizes: None, blobs })
+    }
+
     /// The files below `folder` that are copies, and whatever might be and cannot be read.
     fn below(&self, folder: &Path) -> Vec<PathBuf> {
         let mut copies = vec![];
@@ -56,27 +67,27 @@ impl Sought {
 
     /// Deletes the copies in displaced checkouts, durably. The rest of each waits out its grace,
     /// so that late edits are still saved, and the snapshot of them cannot have this content.
-    pub(crate) fn delete_displaced(&self, profile: &Profile, _: &Ownership) -> io::Result<()> {
-        for copy in self.below(&profile.displaced()) {
-            if copy.is_dir() {
-                // It could not be listed, and so may hold anything.
-                fs_err::read_dir(&copy)?;
-            }
-            fs_err::remove_file(&copy)?;
-            copy.parent().map_or(Ok(()), disk::sync_path)?;
+    pub(crate) fn delete_displaced(&self, profile: &Profile, owner: &Ownership) -> io::Result<()> {
+        self.delete_below(&profile.displaced(), owner)?;
+        if !self.blobs.is_empty() {
+            // A staged checkout that was discarded may have held one too.
+            disk::if_found(disk::sync_path(&profile.staging()))?;
         }
         Ok(())
     }
-}
 
-/// Deletes the displaced copies of all that was ever erased. An import displaces checkouts after
-/// the commit point of its purge, so one that is interrupted leaves these behind.
-pub(crate) fn finish_purges(profile: &Profile, store: &Store, owner: &Ownership) -> Result<()> {
-    let mut blobs = HashSet::new();
-    for position in 1..=store.operation_count()? {
-        for blob in store.operation(position)?.1.changes.into_iter().flat_map(|it| it.purged) {
-            blobs.extend(store.offset_of(blob)?.is_none().then_some(blob));
+    /// Deletes the copies below `folder`, and makes earlier deletions there durable too.
+    pub(crate) fn delete_below(&self, folder: &Path, _: &Ownership) -> io::Result<()> {
+        let mut copies = self.below(folder);
+        while let Some(copy) = copies.pop() {
+            if copy.is_dir() {
+                // It could not be listed, and so may hold anything.
+                disk::children(&copy)?;
+                copies.extend(self.below(&copy));
+            } else {
+                fs_err::remove_file(&copy)?;
+            }
         }
+        if self.blobs.is_empty() { Ok(()) } else { disk::sync_folders(folder) }
     }
-    Ok(Sought { sizes: None, blobs }.delete_displaced(profile, owner)?)
 }

@@ -144,7 +144,7 @@ fn late_edits(
     let mut entries = vec![];
     for displaced in Displaced::all(profile)? {
         let slots = displaced.slots()?.filter(|slot| slot.name == *name);
-        let checkouts = slots.filter_map(|slot| displaced.scan(profile, store, &slot));
+        let checkouts = slots.filter_map(|slot| displaced.scan(profile, store, &slot).ok());
         // A file that is linked into the live checkout is a hand edit there.
         let live = Checkout::scan_only(profile, store, name, Some(path.as_ref())).ok();
         let is_live = |entry: &TreeEntry| live.as_ref().is_some_and(|it| it.has(path, entry));

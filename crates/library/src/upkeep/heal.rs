@@ -52,8 +52,14 @@ impl Sources {
         wanted: &BTreeSet<Lost>,
     ) -> Result<()> {
         for place in places(&client.profile, &batch)? {
-            if let Some(checkout) = place.scan(&client.profile, &batch) {
-                in_checkout(&checkout, wanted).try_for_each(|(_, bytes)| batch.heal(&bytes))?;
+            match place.scan(&client.profile, &batch) {
+                Ok(checkout) => {
+                    in_checkout(&checkout, wanted).try_for_each(|(_, bytes)| batch.heal(&bytes))?
+                }
+                Err(cause) => client.notify(Notice::new(
+                    "not_searched",
+                    format!("a checkout could not be searched for good copies: {cause}"),
+                )),
             }
         }
         for file in &self.packages {
@@ -85,10 +91,9 @@ enum Place {
 }
 
 impl Place {
-    /// One that cannot be read is simply no source.
-    fn scan(&self, profile: &Profile, store: &Store) -> Option<Checkout> {
+    fn scan(&self, profile: &Profile, store: &Store) -> Result<Checkout> {
         match self {
-            Self::Live(name) => Checkout::scan(profile, store, name).ok(),
+            Self::Live(name) => Checkout::scan(profile, store, name),
             Self::Displaced(displaced, slot) => displaced.scan(profile, store, slot),
         }
     }
@@ -107,7 +112,7 @@ pub(super) fn checkouts(
     profile: &Profile,
     store: &Store,
 ) -> Result<impl Iterator<Item = Checkout>> {
-    Ok(places(profile, store)?.into_iter().filter_map(|place| place.scan(profile, store)))
+    Ok(places(profile, store)?.into_iter().filter_map(|place| place.scan(profile, store).ok()))
 }
 
 /// Those of `wanted` that a checkout holds, with their bytes.
@@ -154,6 +159,8 @@ pub(crate) fn restore_checkouts(
         let old = Checkout::scan(profile, store, name)?;
         staging.put(name, &old, None, &Contents { tree: &tree, bytes: &bytes })?;
     }
+    // The head is in the log already, so here the folder's name is the commit point.
+    staging.sync()?;
     staging.seal(head)?;
     if let Some(swaps) = staging.into_swaps(head) {
         let mut mover = Mover { profile, now: client.now(), notices: &mut notices };
