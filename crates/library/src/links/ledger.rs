@@ -1,8 +1,8 @@
 //! Which links in an agent's folder are this profile's own.
 //!
 //! Each linked folder has a ledger in the profile's `links/`. A link is ours while the ledger
-//! holds an empty file named after the link and its target. That file is made before the link and
-//! removed after it, so an interruption never leaves a link that we do not know.
+//! holds an empty file named after the link and its target. That file is synced before the link is
+//! made, and removed once the link is durably gone, so no crash leaves a link that we do not know.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -12,7 +12,6 @@ use std::time::SystemTime;
 
 use anyy_names::SkillName;
 use anyy_store::{BlobId, OperationId, disk};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Profile;
@@ -52,11 +51,14 @@ impl Ledger {
     }
 
     fn all_in(links: &Path) -> io::Result<Vec<Self>> {
-        let ledgers = disk::children(links)?.into_iter().filter_map(|path| {
-            let (folder, profile) = read(&path.join(ENDS))?;
-            Some(Self { path, folder, profile })
-        });
-        Ok(ledgers.collect())
+        let mut ledgers = vec![];
+        for path in disk::children(links)?.into_iter().filter(|it| it.is_dir()) {
+            let ends = disk::if_found(fs_err::read(path.join(ENDS)))?.unwrap_or_default();
+            if let Ok((folder, profile)) = serde_json::from_slice(&ends) {
+                ledgers.push(Self { path, folder, profile });
+            }
+        }
+        Ok(ledgers)
     }
 
     pub(crate) fn of(profile: &Profile, folder: &Path) -> io::Result<Option<Self>> {
@@ -99,7 +101,8 @@ impl Ledger {
 
     /// A folder that was made again has none, since its links went with the old one.
     pub(super) fn mark(&self) -> Option<Mark> {
-        read(&self.path.join(MARK)).filter(|it: &Mark| self.identity().ok() == Some(it.folder))
+        let mark: Mark = serde_json::from_slice(&fs_err::read(self.path.join(MARK)).ok()?).ok()?;
+        (self.identity().ok() == Some(mark.folder)).then_some(mark)
     }
 
     fn identity(&self) -> io::Result<(u64, Option<SystemTime>)> {
@@ -134,17 +137,17 @@ impl Ledger {
         Ok(entries.iter().filter_map(|it| it.file_stem()?.to_str()?.parse().ok()).collect())
     }
 
-    /// Fails if anything has the name.
-    pub(super) fn link(&self, name: &SkillName, target: &Path) -> io::Result<()> {
-        let entry = self.entry(name.as_str(), target);
-        fs_err::File::create(&entry)?;
-        fs_err::os::unix::fs::symlink(target, self.folder.join(name))
-            .inspect_err(|_| drop(fs_err::remove_file(&entry)))
+    /// Records a link, which may be made once the ledger is synced.
+    pub(super) fn enter(&self, name: &SkillName, target: &Path) -> io::Result<()> {
+        fs_err::File::create(self.entry(name.as_str(), target)).map(drop)
     }
 
-    /// Removes a link that [`Self::made`] has recognised.
-    pub(super) fn unlink(&self, name: &SkillName, target: &Path) -> io::Result<()> {
-        fs_err::remove_file(self.folder.join(name))?;
+    pub(super) fn sync(&self) -> io::Result<()> {
+        disk::sync_path(&self.path)
+    }
+
+    /// Forgets a link that could not be made, or is durably gone.
+    pub(super) fn strike_out(&self, name: &SkillName, target: &Path) -> io::Result<()> {
         fs_err::remove_file(self.entry(name.as_str(), target))
     }
 
@@ -159,10 +162,6 @@ impl Ledger {
 
 fn digest(path: &Path) -> String {
     BlobId::of(path.as_os_str().as_encoded_bytes()).to_string()[..32].to_owned()
-}
-
-fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs_err::read(path).ok()?).ok()
 }
 
 fn encode(value: &impl Serialize) -> io::Result<Vec<u8>> {

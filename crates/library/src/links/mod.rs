@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyy_names::SkillName;
-use anyy_store::Store;
+use anyy_store::{Store, disk};
 
 pub use agent::Agent;
 pub(crate) use ledger::Ledger;
@@ -163,17 +163,18 @@ pub(crate) fn remove(client: &Client, folder: &Path, report: &mut Linked) -> Res
         try_all(ledger.names()?, |name| {
             let path = folder.join(&name);
             if ledger.made(&path) {
-                ledger.unlink(&name, &fs_err::read_link(path)?)?;
+                fs_err::remove_file(path)?;
                 report.removed.push(name);
             }
             Ok(())
         })?;
+        disk::if_found(disk::sync_path(folder))?;
     }
     Ok(ledger.discard()?)
 }
 
 /// Returns the first failure, but only once every name has had its turn.
-fn try_all(names: BTreeSet<SkillName>, job: impl FnMut(SkillName) -> Result<()>) -> Result<()> {
+fn try_all<T>(names: impl IntoIterator<Item = T>, job: impl FnMut(T) -> Result<()>) -> Result<()> {
     let results: Vec<_> = names.into_iter().map(job).filter(Result::is_err).collect();
     results.into_iter().collect()
 }

@@ -29,6 +29,9 @@ pub(super) struct Pass<'a> {
     /// The skills that others put in the folder, by the name that an agent reads in them. A change
     /// that leaves its link as it is does not look for them.
     foreign: OnceCell<HashMap<SkillName, Vec<PathBuf>>>,
+    /// The links that are to be made, and those that were removed, each with its target.
+    due: Vec<(SkillName, PathBuf)>,
+    gone: Vec<(SkillName, PathBuf)>,
     report: &'a mut Linked,
 }
 
@@ -43,7 +46,8 @@ impl<'a> Pass<'a> {
             Scope::Names(names) => (targets.with_old_names(ledger, names)?, false, false),
             Scope::All { adopt } => (targets.all_names(ledger)?, true, adopt),
         };
-        let mut pass = Self { targets, ledger, is_full, adopt, foreign: OnceCell::new(), report };
+        let (foreign, due, gone) = Default::default();
+        let mut pass = Self { targets, ledger, is_full, adopt, foreign, due, gone, report };
         let (mut done, total) = (0, names.len());
         let result = try_all(names, |name| {
             if adopt {
@@ -52,10 +56,34 @@ impl<'a> Pass<'a> {
             }
             pass.make_true(name)
         });
-        if !pass.report.added.is_empty() || !pass.report.removed.is_empty() {
-            disk::sync_path(&ledger.folder)?;
+        result.and(pass.finish())
+    }
+
+    /// Makes the links that are due, with one sync before them all and one after.
+    fn finish(self) -> Result<()> {
+        let Self { ledger, is_full, due, gone, report, .. } = self;
+        if due.is_empty() && gone.is_empty() && !is_full {
+            return Ok(());
         }
-        result
+        // If this pass fails before its sync, the next is then a full one, which always syncs.
+        let entered =
+            ledger.forget_mark().and_then(|()| if due.is_empty() { Ok(()) } else { ledger.sync() });
+        let linked = try_all(due, |(name, target)| {
+            let link = || fs_err::os::unix::fs::symlink(&target, ledger.folder.join(&name));
+            match entered.is_ok().then(link) {
+                Some(Ok(())) => report.added.push(name),
+                failure => {
+                    report.skills.retain(|it| *it != name);
+                    let _ = ledger.strike_out(&name, &target);
+                    failure.transpose()?;
+                }
+            }
+            Ok(())
+        });
+        disk::sync_path(&ledger.folder)?;
+        try_all(gone, |(name, target)| Ok(ledger.strike_out(&name, &target)?))?;
+        entered?;
+        linked
     }
 
     fn make_true(&mut self, name: SkillName) -> Result<()> {
@@ -73,7 +101,8 @@ impl<'a> Pass<'a> {
         };
         let is_linked = old.is_some() && old.as_deref() == wanted;
         if let Some(old) = old.filter(|_| !is_linked) {
-            self.ledger.unlink(&name, &old)?;
+            fs_err::remove_file(&path)?;
+            self.gone.push((name.clone(), old));
             self.report.removed.extend(wanted.is_none().then(|| name.clone()));
         }
         if let Some(wanted) = wanted {
@@ -107,7 +136,7 @@ impl<'a> Pass<'a> {
                 if staying.first().is_some_and(|(first, _)| *first == path) {
                     break;
                 }
-                let Err(reason) = self.take_over(&name, &rival) else {
+                let Err(reason) = self.take_over(&name, &rival)? else {
                     is_adopted = true;
                     continue;
                 };
@@ -123,8 +152,8 @@ impl<'a> Pass<'a> {
         }
         self.report.adopted.extend(is_adopted.then(|| name.clone()));
         if !is_linked && (is_adopted || staying.is_empty() && !is_seen) {
-            self.ledger.link(&name, wanted)?;
-            self.report.added.push(name.clone());
+            self.ledger.enter(&name, wanted)?;
+            self.due.push((name.clone(), wanted.to_owned()));
             is_linked = true;
         }
         for (rival, reason) in staying {
@@ -156,18 +185,21 @@ impl<'a> Pass<'a> {
         Ok(in_place.into_iter().chain(others).collect())
     }
 
-    /// The error says why `copy` stays.
-    fn take_over(&mut self, name: &SkillName, copy: &Path) -> Result<(), String> {
+    /// The inner error says why `copy` stays.
+    fn take_over(&mut self, name: &SkillName, copy: &Path) -> Result<Result<(), String>> {
         let parent = config::real(copy.parent().unwrap_or(copy));
         if let Some(reason) = self.other_profile(copy) {
-            return Err(reason);
+            return Ok(Err(reason));
         } else if !parent.starts_with(&self.ledger.folder) {
-            return Err(format!("it lies in {}, outside the agent's folder", parent.display()));
+            return Ok(Err(format!("it lies in {}, outside the agent's folder", parent.display())));
         }
         let Targets { client, store, .. } = self.targets;
         let notices = &mut self.report.notices;
         let mut mover = Mover { profile: &client.profile, now: client.now(), notices };
-        mover.adopt(store, name, copy).unwrap_or_else(|error| Err(error.to_string()))
+        match mover.adopt(store, name, copy) {
+            Err(error) if moves::exists(copy)? => Ok(Err(error.to_string())),
+            result => result,
+        }
     }
 
     fn other_profile(&self, link: &Path) -> Option<String> {
