@@ -1,6 +1,5 @@
 //! `config.toml`, which people edit too: a change touches one list and leaves the rest as it was.
 
-use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -86,6 +85,8 @@ impl Config {
         let places: Vec<usize> =
             listed.filter(|(_, it)| is_same_folder(it, folder)).map(|(at, _)| at).collect();
         if places.is_empty() != is_wanted {
+            // Whoever wrote it may have failed before the sync.
+            real(&file.path).parent().map_or(Ok(()), disk::sync_path)?;
             return Ok(false);
         }
         if !document.contains_key(TABLE) {
@@ -167,7 +168,7 @@ impl<'a> File<'a> {
         absolute(self.client, start, Path::new(text.trim()))
     }
 
-    fn write(&self, document: &DocumentMut) -> io::Result<()> {
+    fn write(&self, document: &DocumentMut) -> Result<()> {
         let mut text = document.to_string();
         if self.text.contains("\r\n") {
             text = text.replace('\n', "\r\n");
@@ -175,11 +176,12 @@ impl<'a> File<'a> {
         if self.text.starts_with(BOM) {
             text.insert(0, BOM);
         }
-        // The file may be a link into someone's dotfiles, and private.
+        // The file may be a link into someone's dotfiles.
         let path = real(&self.path);
-        let before = disk::if_found(fs_err::metadata(&path))?;
-        disk::replace_file(&path, text.as_bytes())?;
-        before.map_or(Ok(()), |it| fs_err::set_permissions(&path, it.permissions()))
+        disk::replace_file(&path, text.as_bytes()).map_err(|cause| {
+            let is_in_place = fs_err::read_to_string(&path).is_ok_and(|it| it == text);
+            if is_in_place { DiscoveryError::Unsynced { path, cause }.into() } else { cause.into() }
+        })
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn unpack(client: &Client) -> io::Result<()> {
     let path = folder.join(ENTRY_FILE);
     match disk::if_found(fs_err::read(&path))? {
         Some(text) if text == TEXT => return Ok(()),
-        Some(text) if !text.is_empty() => {
+        Some(text) if !is_torn(&text) => {
             let kept = moves::keep(profile, NAME, client.now(), &path)?;
             let message = format!("{NAME} is read-only; your edit is now in {}", kept.display());
             client.notify(Notice::new("moved_aside", message));
@@ -45,4 +45,10 @@ pub(crate) fn unpack(client: &Client) -> io::Result<()> {
     let mut unfinished = builder.tempfile_in(folder.parent().unwrap_or(&folder))?;
     unfinished.write_all(TEXT)?;
     Ok(unfinished.persist(path).map(drop)?)
+}
+
+/// Whether this is what a power cut can leave of the file, and so no edit.
+fn is_torn(text: &[u8]) -> bool {
+    text.len() <= TEXT.len()
+        && text.iter().zip(TEXT).all(|(found, due)| found == due || *found == 0)
 }

@@ -23,6 +23,8 @@ pub enum DiscoveryError {
     InsideProfile(PathBuf),
     #[error("{} is not one of the external roots", .0.display())]
     NoSuchRoot(PathBuf),
+    #[error("{} is changed, but a power cut could undo that: {cause}", path.display())]
+    Unsynced { path: PathBuf, cause: std::io::Error },
 }
 
 impl DiscoveryError {
@@ -36,6 +38,7 @@ impl DiscoveryError {
             Self::NotUnicode(_) => "invalid_path",
             Self::InsideProfile(_) => "inside_profile",
             Self::NoSuchRoot(_) => "no_such_root",
+            Self::Unsynced { .. } => "in_doubt",
         }
     }
 
@@ -55,6 +58,7 @@ impl DiscoveryError {
             Self::NotUnicode(_) => "rename the folder".into(),
             Self::InsideProfile(_) => "choose a folder outside it".into(),
             Self::NoSuchRoot(_) => "`anyy skills roots list` shows them".into(),
+            Self::Unsynced { .. } => "mend the disk, then run the command again".into(),
         }
     }
 }

@@ -70,6 +70,8 @@ impl Output {
         };
         let folder = nearest_existing(place.parent().unwrap_or(&place));
         let write = || {
+            // While it is empty, this finishes an earlier attempt to make it.
+            disk::create_folder(folder)?;
             let mut file = tempfile::Builder::new()
                 .prefix(UNFINISHED_PREFIX)
                 .permissions(Permissions::from_mode(0o666))
@@ -106,5 +108,5 @@ fn nearest_existing(path: &Path) -> &Path {
 }
 
 fn failed(path: &Path, cause: &io::Error) -> io::Error {
-    io::Error::new(cause.kind(), format!("failed to write `{}`: {}", path.display(), cause.kind()))
+    io::Error::new(cause.kind(), format!("failed to write `{}`: {cause}", path.display()))
 }

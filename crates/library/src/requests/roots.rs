@@ -46,7 +46,7 @@ impl Request for Roots {
             Self::Add(folder) => set(client, folder, true, &mut list)?,
             Self::Remove(folder) => set(client, folder, false, &mut list)?,
         };
-        let config = Config::load(client)?;
+        let config = Config::load(client).map_err(|it| it.after_saving(list.changed.is_some()))?;
         let found = discovery::search(client, &config, &|name| installed.contains(name));
         list.notices.extend(found.notices);
         let roots = config.roots.iter().map(|root| {

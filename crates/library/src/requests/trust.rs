@@ -49,8 +49,9 @@ impl Request for Trust {
                 Config::set(client, owner, Setting::Trusted, root, trusted)
             })?;
         }
-        let installed = client.read(discovery::installed)?;
-        let config = Config { trusted: vec![], ..Config::load(client)? };
+        let late = |error: crate::Error| error.after_saving(changed);
+        let installed = client.read(discovery::installed).map_err(late)?;
+        let config = Config { trusted: vec![], ..Config::load(client).map_err(late)? };
         let is_managed = |name: &SkillName| installed.contains(name);
         let found = discovery::search(client, &config, &is_managed);
         let found = found.with_workspace(client, &folder, &is_managed);
