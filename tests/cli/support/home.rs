@@ -30,8 +30,13 @@ impl TestHome {
 
     /// For a test of what happens with no Gateway, or one that starts its own.
     pub(crate) fn offline() -> Self {
+        Self::inside(&std::env::temp_dir())
+    }
+
+    /// [`Self::offline`], below a folder of the test's choice.
+    pub(crate) fn inside(parent: &Path) -> Self {
         let clock = Cell::new("2027-01-05T09:00:00Z".parse().unwrap());
-        let root = TempDir::new().unwrap();
+        let root = TempDir::new_in(parent).unwrap();
         let home = Self { gateway: RefCell::default(), is_resident: false, root, clock };
         fs_err::create_dir(home.work()).unwrap();
         home

@@ -1,0 +1,91 @@
+//! File systems that cannot do all that anyy asks, and profiles that cannot be written.
+
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+
+use crate::image::Image;
+use crate::support::{Run, TestHome};
+use crate::trace;
+
+fn installed() -> TestHome {
+    let home = TestHome::inside(Path::new("/dev/shm"));
+    home.install(&home.package("notes").file("same", "same"));
+    home.package("notes").saying("second").file("same", "same").zip();
+    home.edit("notes", ".env", "local");
+    home
+}
+
+fn replace(home: &TestHome, fault: &str) -> Run {
+    let command = [env!("CARGO_BIN_EXE_anyy"), "--json", "skills", "install", "-f", "notes-2.zip"];
+    let (run, calls) =
+        trace::run(home, "2027-01-05T09:00:00Z", &command.map(Into::into), &[fault.into()]);
+    assert!(calls.iter().any(|it| fault.contains(&it.name) && it.result.is_none()), "no {fault}");
+    run
+}
+
+#[test]
+fn a_change_does_without_an_exchange_hard_links_or_the_stronger_of_two_syncs() {
+    for call in ["renameat2", "linkat", "fdatasync"] {
+        for error in ["EINVAL", "ENOSYS", "EOPNOTSUPP"] {
+            let home = installed();
+
+            replace(&home, &format!("{call}:error={error}")).success();
+
+            let expected = home.package("notes").saying("second").file("same", "same");
+            assert_eq!(home.files("notes"), expected.file(".env", "local").files);
+            home.run(["store", "check"]).success();
+        }
+    }
+}
+
+#[test]
+fn a_change_is_refused_where_there_is_no_lock_or_no_sync() {
+    for fault in [
+        "flock:error=ENOLCK",
+        "flock:error=ENOSYS",
+        "flock:error=EOPNOTSUPP",
+        "fsync:error=EINVAL",
+        "fsync,fdatasync:error=EOPNOTSUPP",
+    ] {
+        let home = installed();
+        let before = (home.files("notes"), home.log());
+
+        let error = replace(&home, fault).exits(1).json()["error"].take();
+
+        assert_eq!(error["code"], "unsupported_file_system", "{fault}: {error}");
+        assert!((home.files("notes"), home.log()) == before);
+    }
+}
+
+#[test]
+fn a_read_only_profile_is_listed_viewed_and_exported_even_if_it_needs_recovery() {
+    for harm in [":", "rm store/index.sums lock", "echo torn >>store/log; mkdir staging/next"] {
+        let home = installed();
+        let shell = |script: &str| {
+            let mut shell = home.program("sh");
+            Run::from(shell.args(["-ec", script]).current_dir(home.profile()).output().unwrap())
+                .success();
+        };
+        shell(&format!("{harm}; chmod -R a+rX,a-w ~/.anyy; chmod a+rwx ~ ~/work"));
+        let before = Image::read(&home.path()).fingerprint();
+        // Root may write anywhere, and another user may not reach the program where it was built.
+        let program = fs_err::File::open(env!("CARGO_BIN_EXE_anyy")).unwrap();
+        let run = |line: &str| {
+            let mut anyy = home.program("/proc/self/fd/0");
+            if rustix::process::geteuid().is_root() {
+                anyy.uid(65534).gid(65534);
+            }
+            anyy.stdin(program.file().try_clone().unwrap());
+            Run::from(anyy.args(line.split(' ')).output().unwrap())
+        };
+
+        assert!(run("skills list").success().stdout.contains("first"));
+        assert_eq!(run("skills view notes same --revision v1").success().stdout, "same");
+        run("audit export -o audit.zip").success();
+        run("audit verify audit.zip").success();
+        assert!(run("skills uninstall notes").exits(1).stderr.contains("os error"));
+
+        assert_eq!(Image::read(&home.path()).fingerprint(), before);
+        shell("chmod -R u+w ~/.anyy");
+    }
+}
