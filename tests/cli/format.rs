@@ -2,6 +2,7 @@
 
 use anyy_store::{Operation, Revision, Tree};
 
+use crate::old_stores;
 use crate::support::TestHome;
 
 const FORMAT: &str = include_str!("../../store-format.md");
@@ -76,16 +77,45 @@ fn a_log_written_from_the_document_alone_opens() {
 
 #[test]
 fn a_store_from_a_newer_version_is_refused_untouched() {
-    let mut header = hex_vector("header  ");
-    header[8] = 2;
-    let checksum = crc32fast::hash(&header[..28]);
-    header[28..].copy_from_slice(&checksum.to_le_bytes());
-    let mut unknown_commit = documented_log();
-    record(&mut unknown_commit, b'C', &zstd::bulk::compress(b"anyy operation 2\n{}\n", 1).unwrap());
+    let commit = |text: &str| (b'C', zstd::bulk::compress(text.as_bytes(), 1).unwrap());
+    let additions = [
+        None,
+        Some(commit("anyy operation 2\n{}\n")),
+        Some(commit(&vector("operation").1.replace("saved", "forked"))),
+        Some(commit(&vector("operation").1.replace("message", "witness"))),
+        Some((b'O', [&[7; 16][..], &[3], b"another encoding"].concat())),
+    ];
 
-    for log in [header.repeat(2), unknown_commit] {
-        let home = home_with(&log);
-        home.refuses("newer_format", ["skills", "list"]);
-        home.refuses("newer_format", ["skills", "install", &home.package("notes").zip()]);
+    for (addition, keeps_index) in additions.iter().flat_map(|it| [(it, true), (it, false)]) {
+        let home = old_stores::profile(TestHome::offline());
+        let mut log = home.log();
+        if let Some((kind, payload)) = addition {
+            record(&mut log, *kind, payload);
+        } else {
+            log[8] = 2;
+            let checksum = crc32fast::hash(&log[..28]);
+            log[28..32].copy_from_slice(&checksum.to_le_bytes());
+            log.copy_within(..32, 32);
+        }
+        fs_err::write(home.profile().join("store/log"), log).unwrap();
+        if !keeps_index {
+            fs_err::remove_file(home.profile().join("store/index.redb")).unwrap();
+        }
+        home.write("whole.zip", old_stores::fixture("whole.zip"));
+
+        for command in [
+            "skills list",
+            &format!("skills install --force {}", home.package("notes").zip()),
+            "skills save --all",
+            "audit export -o new.zip",
+            "audit import whole.zip",
+            "store check",
+            "store repair",
+            "store purge notes draft.md --yes",
+            "gateway run --port 0",
+        ] {
+            let refusal = home.refuses("newer_format", command.split(' '));
+            assert!(refusal.contains("newer") && refusal.contains("upgrade anyy"), "{refusal}");
+        }
     }
 }

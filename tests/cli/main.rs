@@ -25,6 +25,7 @@ mod lost_history;
 mod manage;
 mod manual;
 mod mcp;
+mod old_stores;
 mod pack;
 mod purge;
 mod recovery;
