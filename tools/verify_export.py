@@ -113,6 +113,16 @@ def optional(before: str, holder: Json, key: str) -> str:
     return before + quoted(holder[key]) if key in holder else ""
 
 
+def unicode_paths(extra: bytes) -> set[bytes]:
+    names = set()
+    while extra:
+        end = 4 + int.from_bytes(extra[2:4], "little")
+        if extra.startswith(b"up"):
+            names.add(extra[9:end])
+        extra = extra[end:]
+    return names
+
+
 class Entries:
     def __init__(self, path: str) -> None:
         self.zip = zipfile.ZipFile(path)
@@ -127,6 +137,13 @@ class Entries:
             require(info.external_attr >> 28 in (0, 8), name, "is not a plain file")
             require(info.compress_type in (0, 8), name, "is neither stored nor deflated")
             self.by_name[name] = info
+        with open(path, "rb") as file:
+            for name, info in self.by_name.items():
+                file.seek(info.header_offset + 26)
+                name_bytes, extra_bytes = (int.from_bytes(file.read(2), "little") for _ in range(2))
+                stated, extra = file.read(name_bytes), file.read(extra_bytes)
+                others = unicode_paths(extra) | unicode_paths(info.extra)
+                require(others <= {stated}, name, "has two names")
 
     def has(self, id: str) -> bool:
         return f"objects/{id}" in self.by_name

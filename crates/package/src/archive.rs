@@ -16,6 +16,10 @@ pub const MAX_ARCHIVE_BYTES: u64 = 10 * 1024 * 1024;
 pub const MAX_ENTRIES: usize = MAX_FILES;
 
 const CENTRAL_HEADER: &[u8] = b"PK\x01\x02";
+const END_RECORD: &[u8] = b"PK\x05\x06";
+const END_RECORD_BYTES: usize = 22;
+/// More than the end records and the longest comment take.
+const MAX_END_BYTES: usize = 128 << 10;
 
 /// Reads at most one byte past the limit, so that an endless file is safe to name.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, PackageError> {
@@ -38,7 +42,6 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, PackageError> {
 /// `zip::ZipArchive` would index every entry before they can be counted, and would keep only
 /// the last of two with one name. This holds one entry at a time, and sees them all.
 pub(crate) struct Archive<'a> {
-    bytes: &'a [u8],
     directory: ZipIterable<Cursor<&'a [u8]>>,
 }
 
@@ -55,7 +58,7 @@ impl<'a> Archive<'a> {
         if directory.len() > MAX_ENTRIES {
             return Err(PackageError::TooManyEntries);
         }
-        Ok(Self { bytes, directory })
+        Ok(Self { directory })
     }
 
     /// Visits the entries in the directory's order, each with its index.
@@ -67,12 +70,24 @@ impl<'a> Archive<'a> {
         for (index, entry) in entries.by_ref().enumerate() {
             visit(index, entry.map_err(damaged)?)?;
         }
+        check_zip_end(entries.reader_mut())
+            .map_err(|cause| PackageError::Damaged { cause: cause.to_string() })
+    }
+}
+
+/// Given what follows the last entry of a ZIP's directory, refuses a file in which other tools
+/// would find other entries.
+pub fn check_zip_end(rest: impl Read) -> io::Result<()> {
+    let mut end = vec![];
+    rest.take(MAX_END_BYTES as u64).read_to_end(&mut end)?;
+    let records = end.windows(END_RECORD_BYTES).filter(|it| it.starts_with(END_RECORD));
+    if end.starts_with(CENTRAL_HEADER) {
         // The count wraps at 65,536 in some archivers, and files must never go missing unsaid.
-        let end = entries.reader_mut().position() as usize;
-        if self.bytes.get(end..).is_some_and(|rest| rest.starts_with(CENTRAL_HEADER)) {
-            let cause = "its directory holds more entries than it declares".to_owned();
-            return Err(PackageError::Damaged { cause });
-        }
+        Err(io::Error::other("its directory holds more entries than it declares"))
+    } else if records.count() > 1 || end.len() == MAX_END_BYTES {
+        // `zip` passes over an end record whose offsets are shifted, and `unzip` follows it.
+        Err(io::Error::other("another ZIP, or other data, follows its directory"))
+    } else {
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ mod problems;
 mod root;
 mod write;
 
-pub use archive::{MAX_ARCHIVE_BYTES, MAX_ENTRIES};
+pub use archive::{MAX_ARCHIVE_BYTES, MAX_ENTRIES, check_zip_end};
 pub use error::PackageError;
 pub use format::Format;
 pub use frontmatter::{Frontmatter, FrontmatterError, MAX_FRONTMATTER_BYTES, split_frontmatter};

@@ -32,6 +32,42 @@ fn an_export_that_was_zipped_again_still_verifies() {
 }
 
 #[test]
+fn a_file_that_other_tools_would_read_differently_fails() {
+    let home = history();
+    let good = export(&home, "a.zip", &[]);
+    let other = rezip(&[("REPORT.txt".into(), b"forged".into())].into());
+    let both = put(&home, "both.zip", [&good[..], &other].concat());
+    assert!(home.refuses("not_an_export", ["audit", "verify", both]).contains("another ZIP"));
+
+    // Gives `HEAD` a Unicode Path field, in its local header or in the directory.
+    let renamed = |is_local: bool, stated: &[u8; 4], unicode: &[u8; 4]| {
+        let find = |mark: &[u8]| good.windows(4).position(|it| it == mark).unwrap();
+        let field = [b"up\x09\0\x01", &crc32fast::hash(stated).to_le_bytes()[..], unicode].concat();
+        let (mut bytes, end) = (good.clone(), find(b"PK\x05\x06"));
+        let mut grow = |at: usize| {
+            let grown = u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) + 13;
+            bytes[at..][..4].copy_from_slice(&grown.to_le_bytes());
+        };
+        let (extra_len, name) = if is_local {
+            let headers = (0..end).filter(|&at| good[at..].starts_with(b"PK\x01\x02"));
+            headers.skip(1).map(|at| at + 42).chain([end + 16]).for_each(grow);
+            (28, 30)
+        } else {
+            grow(end + 12);
+            (find(b"PK\x01\x02") + 30, find(b"PK\x01\x02") + 46)
+        };
+        bytes[extra_len] = 13;
+        bytes.splice(name..name + 4, [&stated[..], &field].concat());
+        bytes
+    };
+    for is_local in [true, false] {
+        home.json(["audit", "verify", put(&home, "b.zip", renamed(is_local, b"HEAD", b"HEAD"))]);
+    }
+    assert!(fault_of(&home, &renamed(true, b"HEAD", b"TAIL")).contains("headers disagree"));
+    assert!(fault_of(&home, &renamed(false, b"TAIL", b"HEAD")).contains("has two names"));
+}
+
+#[test]
 fn changing_removing_or_adding_any_one_entry_fails_by_name() {
     let (home, auditor, mut rng) = (history(), TestHome::new(), fastrand::Rng::with_seed(3));
     for options in [&[][..], &["--with-snapshots"]] {

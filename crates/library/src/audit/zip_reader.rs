@@ -20,6 +20,8 @@ use crate::Result;
 const BUFFER_BYTES: u64 = 16 << 10;
 const ENCRYPTED: u16 = 1;
 const SIZES_FOLLOW_DATA: u16 = 8;
+const CENTRAL_HEADER_BYTES: usize = 46;
+const UNICODE_PATH: [u8; 2] = 0x7075_u16.to_le_bytes();
 
 pub(super) struct ZipReader {
     file: File,
@@ -82,21 +84,19 @@ impl ZipReader {
         let listed = directory.files().map_err(|cause| not_zip(&cause))?;
         let (mut entries, mut faults) = (vec![], Faults::default());
         let mut end = u64::MAX;
-        for entry in listed.by_ref() {
+        while let Some(entry) = listed.next() {
             let entry = entry.map_err(|cause| not_zip(&cause))?;
             end = end.min(entry.central_header_start());
-            if !(EntryName::is_folder(entry.name_raw()) && entry.size() == 0) {
+            if is_renamed(&file, &entry, listed.reader_mut().position)? {
+                faults.push(Fault::new(label_of(&entry), "has two names"));
+            } else if !(EntryName::is_folder(entry.name_raw()) && entry.size() == 0) {
                 match Entry::of(&entry) {
                     Ok(entry) => entries.push(entry),
                     Err(fault) => faults.push(fault),
                 }
             }
         }
-        // Other tools would go on to read entries that the count leaves out.
-        let mut next = [0; 4];
-        if listed.reader_mut().read_exact(&mut next).is_ok() && next == *b"PK\x01\x02" {
-            return Err(not_zip(&"its directory holds more entries than it declares").into());
-        }
+        anyy_package::check_zip_end(listed.reader_mut()).map_err(|cause| not_zip(&cause))?;
         drop(directory);
         if entries.is_empty() {
             return Err(not_zip(&"it has no HEAD at its top level").into());
@@ -185,9 +185,7 @@ impl ZipReader {
 impl Entry {
     fn of(entry: &ZipFileEntry<'_>) -> Result<Self, Fault> {
         let Some(name) = EntryName::parse(entry.name_raw()) else {
-            let name: String =
-                String::from_utf8_lossy(entry.name_raw()).chars().take(200).collect();
-            return Err(Fault::new(name.escape_debug(), "does not belong in an export"));
+            return Err(Fault::new(label_of(entry), "does not belong in an export"));
         };
         let is_deflated = entry.compression() == CompressionMethod::Deflated;
         if entry.unix_mode().is_some_and(|mode| !matches!(mode >> 12, 0 | 0o10)) {
@@ -212,14 +210,51 @@ impl Entry {
         let mut rest = vec![0; usize::from(short(26)) + usize::from(short(28))];
         span.read_exact(&mut rest)?;
         let is_size = |at: usize, size: u32| [size, u32::MAX].contains(&long(at));
+        let (name, extra) = rest.split_at(short(26).into());
         let agrees = header.starts_with(b"PK\x03\x04")
-            && EntryName::parse(&rest[..short(26).into()]) == Some(self.name)
+            && EntryName::parse(name) == Some(self.name)
+            && !gives_other_name(extra, name)
             && short(6) & ENCRYPTED == 0
             && short(8) == if self.is_deflated { 8 } else { 0 }
             && (short(6) & SIZES_FOLLOW_DATA != 0
                 || long(14) == self.crc && is_size(18, self.packed) && is_size(22, self.size));
         if agrees { Ok(()) } else { Err(io::Error::other("its two headers disagree")) }
     }
+}
+
+fn label_of(entry: &ZipFileEntry<'_>) -> String {
+    String::from_utf8_lossy(entry.name_raw())
+        .chars()
+        .take(200)
+        .flat_map(char::escape_debug)
+        .collect()
+}
+
+/// `name_raw` is the name in a Unicode Path field, if there is one, which many tools ignore.
+/// The entry's header in the directory reaches up to `end`.
+fn is_renamed(file: &File, entry: &ZipFileEntry<'_>, end: u64) -> io::Result<bool> {
+    let (start, name) = (entry.central_header_start(), entry.name_raw());
+    let len = end.saturating_sub(start) as usize;
+    if len <= CENTRAL_HEADER_BYTES + name.len() {
+        return Ok(false);
+    }
+    let mut header = vec![0; CENTRAL_HEADER_BYTES + name.len()];
+    file.read_exact_at(&mut header, start)?;
+    let stated = u16::from_le_bytes([header[28], header[29]]);
+    Ok(usize::from(stated) != name.len() || !header.ends_with(name))
+}
+
+/// Whether the extra fields of a header have a Unicode Path that is not `name`.
+fn gives_other_name(mut extra: &[u8], name: &[u8]) -> bool {
+    while let Some((&[a, b, low, high], rest)) = extra.split_first_chunk() {
+        let field;
+        (field, extra) = rest.split_at(rest.len().min(u16::from_le_bytes([low, high]).into()));
+        // Its version and a CRC come first.
+        if [a, b] == UNICODE_PATH && field.get(5..) != Some(name) {
+            return true;
+        }
+    }
+    false
 }
 
 impl Read for Buffered<'_> {

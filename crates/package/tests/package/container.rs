@@ -64,6 +64,12 @@ fn a_comment_or_padding_after_the_end_is_accepted() {
 }
 
 #[test]
+fn two_zips_in_one_file_are_refused_since_other_tools_would_show_the_second() {
+    let both = [beside_skill([file("a", "x")]), beside_skill([])].concat();
+    assert!(refused(&both, "damaged_zip").to_string().contains("another ZIP"));
+}
+
+#[test]
 fn an_encrypted_entry_is_refused() {
     let zip = beside_skill([Entry { flags: 1, ..file("a", "x") }]);
     assert_eq!(refused(&zip, "encrypted").to_string(), "the entry a is encrypted");
