@@ -99,3 +99,17 @@ fn folders_past_the_rules_or_the_limits_are_passed_over() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_repository_that_cannot_be_read_says_why_in_plain_words() {
+    let (team, _, lock) = team();
+    team.git(".", "init -q --object-format=sha256 other");
+    team.git("other", "commit -q --allow-empty -m first");
+    let arguments = ["skills", "sync", &lock, "--from", &team.at("other")];
+    assert!(TestHome::new().refuses("tree_not_found", arguments).contains("SHA-256"));
+
+    team.json(["skills", "disable", "notes"]);
+    team.write("team.git/refs/heads/main.lock", "");
+    let error = team.refuses("git", ["audit", "export", "--format", "git", "-o", "team.git"]);
+    assert!(error.contains("main.lock") && !error.contains("Message {"), "{error}");
+}

@@ -13,6 +13,6 @@ pub(crate) use commit::trees_claimed;
 pub use error::GitError;
 pub(crate) use export::export;
 pub(crate) use names::unescape;
-pub(crate) use repository::Repository;
+pub(crate) use repository::{Repository, with_cause};
 
 const SHA1: gix_hash::Kind = gix_hash::Kind::Sha1;

@@ -1,6 +1,6 @@
 //! A repository's objects and refs. Its settings and hooks are never read.
 
-use std::fmt::Display;
+use std::error::Error;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -89,16 +89,25 @@ impl Repository {
         let edit = RefEdit::update(name, new, expected, "");
         let locked =
             self.refs.transaction().prepare([edit], Default::default(), Default::default());
-        locked.and_then(|locked| locked.commit(None)).map_err(|cause| self.failure(cause))?;
-        let written = [BRANCH, "refs/heads"].map(|path| self.folder.join(path));
-        written.iter().try_for_each(|path| disk::sync_path(path)).map_err(|it| self.failure(it))
+        let locked = locked.map_err(|cause| self.failure(cause))?;
+        let sync =
+            |path: &str| disk::sync_path(&self.folder.join(path)).map_err(|it| self.failure(it));
+        // `gix` syncs nothing, and renames this file over the branch: a power cut could empty it.
+        sync(&format!("{BRANCH}.lock"))?;
+        locked.commit(None).map_err(|cause| self.failure(cause))?;
+        sync("refs/heads")
     }
 
-    pub(super) fn failure(&self, cause: impl Display) -> GitError {
+    pub(super) fn failure(&self, cause: impl Error) -> GitError {
         failure(&self.folder, cause)
     }
 }
 
-fn failure(folder: &Path, cause: impl Display) -> GitError {
-    GitError::Repository { path: folder.to_owned(), cause: format!("{cause:#}") }
+fn failure(folder: &Path, cause: impl Error) -> GitError {
+    GitError::Repository { path: folder.to_owned(), cause: with_cause(&cause) }
+}
+
+/// An error of `gix` and its cause, in one line. Its own `{:#}` prints their `Debug` forms.
+pub(crate) fn with_cause(error: &dyn Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
 }

@@ -61,6 +61,10 @@ impl RepositorySource {
     /// All that the refs reach. A shallow or damaged clone is read as far as it goes.
     fn walk(&mut self) -> Result<History, GitError> {
         let mut queue = VecDeque::from(self.repository.tips()?);
+        if queue.is_empty() {
+            let why = "its commits, if it has any: anyy reads neither SHA-256 nor reftable refs";
+            self.passed_over.push(why.into());
+        }
         let (mut history, mut seen, mut buffer) = (History::default(), HashSet::new(), vec![]);
         while let Some(id) = queue.pop_front() {
             if !seen.insert(id) {
@@ -78,7 +82,9 @@ impl RepositorySource {
                 Err(error) if error.is_not_found() => {
                     self.passed_over.push(format!("commit {id}, which this clone lacks"));
                 }
-                Err(error) => self.passed_over.push(format!("commit {id}: {error:#}")),
+                Err(error) => {
+                    self.passed_over.push(format!("commit {id}: {}", git::with_cause(&error)))
+                }
             }
         }
         Ok(history)
