@@ -1,9 +1,9 @@
-//! Crowds, kills, and an index that cannot be trusted.
+//! Crowds, torn appends, and an index that cannot be trusted.
 
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Run, TestHome, files_in, noise};
 
@@ -23,70 +23,6 @@ fn twenty_installs_started_at_once_all_succeed() {
     assert_eq!(operations.len(), 20);
     assert!(operations.windows(2).all(|pair| pair[0]["parent"] == pair[1]["id"]));
     assert!((0..20).all(|n| home.checkout(&format!("skill-{n}")).join("SKILL.md").exists()));
-}
-
-#[test]
-fn an_install_killed_at_any_moment_leaves_the_old_skill_or_the_new() {
-    let home = TestHome::offline();
-    let versions = [0, 1].map(|version| {
-        let package = home.package("notes").saying(&format!("version {version}"));
-        (0..6).fold(package, |it, n| {
-            it.file(&format!("d/{n}"), noise(n + version * (n % 2) * 9, 2000))
-        })
-    });
-    let zips = versions.each_ref().map(|it| it.zip());
-    home.install(&versions[0]);
-    home.edit("notes", ".venv/lib", "local");
-    let which = || {
-        let mut files = home.files("notes");
-        files.remove(".venv/lib");
-        versions.iter().position(|it| it.files == files).expect("the checkout is torn")
-    };
-    let mut rng = fastrand::Rng::with_seed(1);
-    let mut horizon = Duration::from_millis(10);
-    let mut landed = 0;
-
-    for _ in 0..200 {
-        let old = which();
-        let mut command = home.command(["skills", "install", "--force", &zips[1 - old]]);
-        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(horizon.mul_f64(0.5 + rng.f64()));
-        child.kill().unwrap();
-        let was_acknowledged = child.wait().unwrap().success();
-
-        which();
-        assert_eq!(home.json(["skills", "status"]), json!({"skills": []}));
-        assert_eq!(home.files("notes")[".venv/lib"].0, b"local");
-        let is_new = which() != old;
-        assert!(is_new || !was_acknowledged);
-        landed += usize::from(is_new);
-        // Keeps the kills near the commit, however fast or busy the machine is.
-        horizon = horizon.mul_f64(if is_new { 0.9 } else { 1.1 });
-        home.wait(4);
-    }
-
-    assert!((1..200).contains(&landed), "no kill came on one side of the commit");
-    assert_eq!(home.revisions("notes").len(), 1 + landed);
-}
-
-#[test]
-fn a_reader_never_meets_half_a_swap() {
-    let home = TestHome::new();
-    let versions =
-        ["one", "two"].map(|text| home.package("notes").saying(text).file("same", "same"));
-    versions.iter().for_each(|version| drop(home.install(version)));
-    let checkout = home.checkout("notes");
-
-    for rev in ["v1", "v2"].repeat(10) {
-        let mut command = home.command(["skills", "rollback", "--revision", rev, "notes"]);
-        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-        while child.try_wait().unwrap().is_none() {
-            let entry = fs_err::read(checkout.join("SKILL.md")).unwrap();
-            assert!(versions.iter().any(|it| it.files["SKILL.md"].0 == entry));
-            assert_eq!(fs_err::read(checkout.join("same")).unwrap(), b"same");
-        }
-        assert!(child.wait().unwrap().success());
-    }
 }
 
 fn busy_profile() -> TestHome {

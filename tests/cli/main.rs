@@ -17,6 +17,7 @@ mod git_export;
 mod hand_edits;
 mod inspect;
 mod install;
+mod kills;
 mod links;
 mod local_files;
 mod lock;
