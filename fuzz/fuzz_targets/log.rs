@@ -1,0 +1,3 @@
+#![no_main]
+
+anyy_fuzz::target!(log);
