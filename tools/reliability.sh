@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# The long version of the tests that docs/reliability.md describes. Name some steps, or none for all.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+steps=(histories kills fuzz)
+# Syncs matter only to the kills, and the other steps are much quicker in memory.
+memory=${TMPDIR:-/tmp}
+[ -d /dev/shm ] && memory=/dev/shm
+
+histories() {
+  TMPDIR=$memory ANYY_TEST_STEPS=${ANYY_TEST_STEPS:-1000000} \
+    cargo test --locked --release --test histories -- --nocapture
+}
+
+kills() {
+  ANYY_TEST_KILLS=${ANYY_TEST_KILLS:-2000} cargo test --locked --release --test cli kills::
+}
+
+fuzz() {
+  command -v cargo-fuzz >/dev/null || cargo install --locked --root target/tools cargo-fuzz
+  # So that the versions which are fuzzed are those which are shipped.
+  cp Cargo.lock fuzz/
+  for target in export frontmatter lock log package; do
+    TMPDIR=$memory cargo fuzz run --sanitizer none "$target" -- \
+      -max_total_time="${ANYY_FUZZ_SECONDS:-600}" -max_len=8192 -timeout=10 -print_final_stats=1
+  done
+}
+
+export PATH=$PATH:$PWD/target/tools/bin
+[ $# -eq 0 ] || steps=("$@")
+for step in "${steps[@]}"; do
+  echo "== $step"
+  "$step"
+done
