@@ -77,6 +77,7 @@ fn kills_at_any_moment_tear_no_checkout_and_lose_no_edit_or_acknowledged_change(
             victims::run_commands,
             victims::run_commands,
             victims::run_gateways,
+            victims::run_mcp_servers,
             bystanders::edit,
             bystanders::read,
         ];

@@ -7,10 +7,10 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Scene, Told};
-use crate::support::Run;
+use crate::support::{Era, Mcp, Run};
 
 const CHANGES: [&str; 10] = [
     "install --force notes-1.zip",
@@ -40,7 +40,7 @@ impl Scene {
     fn anyy(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_anyy"));
         command.env_clear().env("HOME", &self.home).current_dir(self.home.join("work"));
-        command.args(words.split(' ')).stdout(Stdio::piped());
+        command.args(words.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null());
         command
     }
 
@@ -106,5 +106,30 @@ pub(super) fn run_gateways(scene: &Scene, mut rng: Rng) {
         let run = scene.kill(child);
         assert!(run.status.is_none(), "the Gateway ended by itself: {}", run.stdout);
         sleep(Duration::from_millis(rng.u64(..150)));
+    });
+}
+
+/// Kills each server in the course of a call, after a few that it has answered.
+pub(super) fn run_mcp_servers(scene: &Scene, mut rng: Rng) {
+    scene.repeat(|_| {
+        let mut server = Mcp::start(scene.anyy("mcp"), Era::Session);
+        let (calls, mut lifetime) = (rng.u8(2..5), Duration::ZERO);
+        for call in 1..=calls {
+            let (message, start) = (format!("m{}", rng.u64(..)), Instant::now());
+            let arguments = json!({
+                "action": "write_file", "name": "notes", "file_path": "learned.md",
+                "content": message, "message": message,
+            });
+            if call < calls {
+                scene.hear(message, told_by(&server.call(arguments).1));
+                lifetime = start.elapsed();
+            } else {
+                server.send("tools/call", json!({"name": "skill_manage", "arguments": arguments}));
+                sleep(lifetime.mul_f64(rng.f64()));
+                scene.hear(message, Told::Nothing);
+            }
+        }
+        drop(server);
+        scene.kills.fetch_add(1, SeqCst);
     });
 }
