@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a benchmark prints, or panics")]
 
+mod admission;
 mod catalog;
 mod changes;
 mod gateway;
@@ -34,6 +35,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("growth", growth::growth),
     ("start-up", growth::start_up),
     ("gateway", gateway::gateway),
+    ("admission", admission::admission),
     ("manage", manage::patch),
     ("pack", packing::pack),
     ("inspect", packing::inspect),

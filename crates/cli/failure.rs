@@ -48,6 +48,12 @@ impl From<anyy_gateway::Error> for Failure {
     }
 }
 
+impl From<anyy_session::Error> for Failure {
+    fn from(error: anyy_session::Error) -> Self {
+        Refusal::from(error).into()
+    }
+}
+
 impl From<Refusal> for Failure {
     fn from(Refusal { code, message, hint }: Refusal) -> Self {
         Self { code, message, hint, exit: Exit::Refused }

@@ -5,6 +5,7 @@
 
 mod audit;
 mod catalog;
+mod chat;
 mod completions;
 mod damage;
 mod dashboard;

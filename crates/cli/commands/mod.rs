@@ -3,6 +3,7 @@
 //! Only the command that is run has its arguments built, so each summary stands in its group's list.
 
 mod audit;
+mod chat;
 pub(crate) mod completions;
 mod dashboard;
 mod gateway;
@@ -33,6 +34,8 @@ pub(crate) enum Command {
     /// Keep the library resident, for the Dashboard and for conversations
     #[command(subcommand, after_help = "Example:\n  anyy gateway start")]
     Gateway(gateway::Command),
+    /// Talk to a model that uses your skills, and improves them
+    Chat(chat::Arguments),
     /// Open the library in a browser
     Dashboard(dashboard::Arguments),
     /// Serve the skills to an agent, over MCP
@@ -70,6 +73,7 @@ impl Command {
         match self {
             Self::Skills(command) => command.run(context, terminal),
             Self::Audit(command) => command.run(context, terminal),
+            Self::Chat(arguments) => arguments.run(context, terminal),
             Self::Completions(arguments) => arguments.run(terminal),
             Self::Dashboard(arguments) => arguments.run(context, terminal),
             Self::Gateway(command) => command.run(context, terminal),

@@ -13,5 +13,6 @@ pub(crate) mod table;
 mod terminal;
 mod text;
 
+pub(crate) use stderr::Stderr;
 pub(crate) use terminal::Terminal;
 pub(crate) use text::Text;

@@ -106,7 +106,7 @@ fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
 }
 
 /// Each a purpose, and the arguments of `anyy skills` that serve it.
-fn ways_back(change: &ChangeView, action: Action) -> Vec<(String, String)> {
+pub(crate) fn ways_back(change: &ChangeView, action: Action) -> Vec<(String, String)> {
     let to = |number| format!("rollback --revision v{number}");
     let mut ways = vec![];
     if change.snapshot_number.is_some() && change.snapshot_unusable {

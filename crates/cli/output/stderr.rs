@@ -29,7 +29,7 @@ impl Stderr {
         Self { command, bar: Arc::default() }
     }
 
-    pub(super) fn command(&self) -> &str {
+    pub(crate) fn command(&self) -> &str {
         &self.command
     }
 
@@ -63,11 +63,15 @@ impl Stderr {
 
     pub(crate) fn line(&self, text: &Text) {
         self.clear_progress();
-        let in_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
-        let _ = writeln!(io::stderr(), "{}", text.render(in_colour));
+        let _ = writeln!(io::stderr(), "{}", self.render(text));
     }
 
-    pub(super) fn failure(&self, failure: &Failure) {
+    /// What [`Self::line`] would write, for a line editor to put above its prompt.
+    pub(crate) fn render(&self, text: &Text) -> String {
+        text.render(AutoStream::choice(&io::stderr()) != ColorChoice::Never)
+    }
+
+    pub(crate) fn failure(&self, failure: &Failure) {
         self.clear_progress();
         self.labelled(REMOVED, "error", &failure.message);
         self.hint(&failure.hint);

@@ -61,7 +61,7 @@ impl Terminal {
         self.line_ending_in(text, "\n");
     }
 
-    pub(super) fn line_ending_in(&mut self, text: Text, end: &'static str) {
+    pub(crate) fn line_ending_in(&mut self, text: Text, end: &'static str) {
         self.bytes((text.render(self.in_colour) + end).as_bytes());
     }
 

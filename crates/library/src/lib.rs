@@ -38,12 +38,14 @@ pub use anyy_package::{
     FileFacts, Finding, FindingKind, Findings, hidden_runs, readable, split_frontmatter,
 };
 pub use anyy_store::{
-    Action, Actor, Channel, Kind, OperationId, Origin, RequestId, RevisionId, Time, TreeEntry,
-    TreeId,
+    Action, Actor, BlobId, Channel, Kind, OperationId, Origin, RequestId, RevisionId, Time,
+    TreeEntry, TreeId, disk,
 };
 pub use audit::{Absent, AuditError, Signer, SigningKey, Until};
 pub use change::{ChangeView, Effect, Outcome, Reload, Undo};
+pub use checkout::local::is_env_file;
 pub use client::{Caller, Client, Progress, Request};
+pub use config::{ChatSettings, ReviewSettings};
 pub use discovery::DiscoveryError;
 pub use error::{Error, Refusal};
 pub use git::GitError;

@@ -53,6 +53,11 @@ impl Profile {
         self.root.join("gateway")
     }
 
+    /// Transcripts and reviews.
+    pub fn conversations(&self) -> PathBuf {
+        self.root.join("conversations")
+    }
+
     /// The log and the settings. Every change writes to one of them.
     pub fn records(&self) -> [PathBuf; 2] {
         [self.store().join("log"), self.root.join("config.toml")]
@@ -121,7 +126,7 @@ impl Profile {
 
     /// Creates the folder, private to its user from its first moment, or makes private one
     /// that the user made.
-    pub(crate) fn create(&self) -> io::Result<()> {
+    pub fn create(&self) -> io::Result<()> {
         let profiles = self.root.parent().unwrap_or(&self.root);
         disk::create_folder(profiles)?;
         let created = std::fs::DirBuilder::new().mode(0o700).recursive(true).create(&self.root);

@@ -1,4 +1,5 @@
 use anyy_library::{AuditLog, DayEdge, OperationView};
+use anyy_session::Trail;
 
 use crate::commands::Ran;
 use crate::context::Context;
@@ -11,7 +12,8 @@ A TIME is RFC 3339, a local date and time, a date, or a span such as \"3 days ag
 
 Example:
   anyy audit log
-  anyy audit log meeting-notes --since 2027-01-01 --until \"3 days ago\"")]
+  anyy audit log meeting-notes --since 2027-01-01 --until \"3 days ago\"
+  anyy audit log --conversation last")]
 pub(crate) struct Arguments {
     /// Only the changes to this skill
     name: Option<String>,
@@ -21,6 +23,9 @@ pub(crate) struct Arguments {
     /// Only up to this time; a date means its end
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
+    /// Only this conversation's and its reviews', with the skills that they had and read
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
     /// Only the newest COUNT operations
     #[arg(short = 'n', long, value_name = "COUNT")]
     count: Option<usize>,
@@ -35,14 +40,26 @@ impl Arguments {
             from: None,
             limit: self.count,
         };
-        Ok(terminal.show(context.client.send(request)?, |terminal, log| {
-            if log.operations.is_empty() {
-                return terminal.line(Text::plain("No operations"));
-            }
-            let headings = ["ID", "TIME", "BY", "CHANGE"];
-            table::print(terminal, headings, log.operations.iter().flat_map(rows).collect());
-        }))
+        if let Some(id) = self.conversation {
+            return Ok(terminal.show(
+                Trail::of(&context.client, &id, request)?,
+                |terminal, trail| {
+                    super::conversation::print(terminal, &trail);
+                    print(terminal, &trail.operations);
+                },
+            ));
+        }
+        let log = context.client.send(request)?;
+        Ok(terminal.show(log, |terminal, log| print(terminal, &log.operations)))
     }
+}
+
+fn print(terminal: &mut Terminal, operations: &[OperationView]) {
+    if operations.is_empty() {
+        return terminal.line(Text::plain("No operations"));
+    }
+    let headings = ["ID", "TIME", "BY", "CHANGE"];
+    table::print(terminal, headings, operations.iter().flat_map(rows).collect());
 }
 
 /// One row for each change, and one for the message.

@@ -1,3 +1,4 @@
+mod conversation;
 mod export;
 mod git_export;
 mod import;

@@ -119,7 +119,7 @@ fn compile(folder: &Path, text: Option<&[u8]>) -> io::Result<Gitignore> {
 
 /// Whether a file of this name holds environment variables, and so probably secrets. An
 /// editor's copy of one does too.
-pub(crate) fn is_env_file(name: &str) -> bool {
+pub fn is_env_file(name: &str) -> bool {
     let name = name.trim_matches(['#', '~']);
     let is_specimen = [".example", ".sample", ".template"].iter().any(|it| name.ends_with(it));
     name == ".env" || (name.starts_with(".env.") && !is_specimen)

@@ -15,6 +15,7 @@ use anyy_store::Store;
 pub use error::DiscoveryError;
 pub(crate) use error::describe;
 use walk::Walk;
+pub(crate) use walk::read_entry;
 
 use crate::config::{self, Config};
 use crate::links::Ledger;

@@ -131,7 +131,7 @@ fn reason(error: &io::Error) -> String {
 }
 
 /// The bytes of a folder's entry file if it has one, or why they cannot be had.
-fn read_entry(folder: &Path) -> Result<Option<Vec<u8>>, String> {
+pub(crate) fn read_entry(folder: &Path) -> Result<Option<Vec<u8>>, String> {
     let unreadable =
         |error: io::Error| format!("its {ENTRY_FILE} cannot be read: {}", reason(&error));
     let mut path = folder.join(ENTRY_FILE);

@@ -65,7 +65,7 @@ impl Request for Catalog {
     }
 }
 
-fn objection(skill: &Listed) -> Option<(&'static str, &str)> {
+pub(super) fn objection(skill: &Listed) -> Option<(&'static str, &str)> {
     Some(match &skill.problem {
         Some(problem) if skill.shadowed => ("shadowed", problem),
         Some(problem) => ("broken", problem),
@@ -81,7 +81,7 @@ fn objection(skill: &Listed) -> Option<(&'static str, &str)> {
     })
 }
 
-fn render(skills: &[Offered]) -> String {
+pub(super) fn render(skills: &[Offered]) -> String {
     if skills.is_empty() {
         return String::new();
     }

@@ -1,5 +1,6 @@
 //! One module for each request: what it takes, what it answers, and the function that serves it.
 
+mod admit;
 mod audit_export;
 mod audit_import;
 mod audit_log;
@@ -7,6 +8,7 @@ mod audit_verify;
 mod catalog;
 mod check_lock;
 mod diff;
+mod examine;
 mod git_export;
 mod history;
 mod inspect;
@@ -23,6 +25,7 @@ mod reload;
 mod rollback;
 mod roots;
 mod save;
+mod settings;
 mod shelf;
 mod status;
 mod store_check;
@@ -35,6 +38,7 @@ mod trust;
 mod uninstall;
 mod view;
 
+pub use admit::{Admit, Admitted, InForce};
 pub use audit_export::{Export, Exported};
 pub use audit_import::{Import, Imported};
 pub use audit_log::{AuditLog, OperationView, Operations};
@@ -42,6 +46,7 @@ pub use audit_verify::{Signers, Verified, Verify};
 pub use catalog::{Catalog, Offer, Offered, Omitted};
 pub use check_lock::{CheckLock, Drift, LockChecked, Mismatch};
 pub use diff::{Absence, Diff, Diffed, FileDiff, Side};
+pub use examine::{Examine, Examined};
 pub use git_export::{GitExport, GitExported};
 pub use history::{History, Move, RevisionView, Timeline};
 pub use inspect::{Inspect, Inspection, Problem};
@@ -58,6 +63,7 @@ pub use reload::{ReloadCatalog, Reloaded};
 pub use rollback::Rollback;
 pub use roots::{Root, RootList, Roots};
 pub use save::Save;
+pub use settings::ReadChatSettings;
 pub use shelf::{FileDigest, Manifest, Manifests, ReadShelved, Shelf, Shelved};
 pub use status::{Edits, Status, Statuses};
 pub use store_check::{Check, Checked};

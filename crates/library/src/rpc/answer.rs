@@ -38,11 +38,13 @@ macro_rules! requests {
 }
 
 requests! {
+    Admit,
     AuditLog,
     Catalog,
     Check,
     CheckLock,
     Diff,
+    Examine,
     Export,
     GitExport,
     History,
@@ -59,6 +61,7 @@ requests! {
     Pack,
     PlanPurge,
     Purge,
+    ReadChatSettings,
     ReadShelved,
     Recall,
     ReloadCatalog,

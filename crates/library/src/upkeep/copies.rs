@@ -65,6 +65,23 @@ impl Sought {
         folders.iter().flat_map(|folder| self.below(folder)).collect()
     }
 
+    /// The stored conversations that record one of these IDs, as they do for each file of a
+    /// skill that they read or wrote.
+    pub(crate) fn in_conversations(&self, profile: &Profile) -> Vec<PathBuf> {
+        let ids: Vec<String> = self.blobs.iter().map(BlobId::to_string).collect();
+        let mut found = vec![];
+        let unreadable = for_each_file(&profile.conversations(), |path, _| {
+            let has_none = |bytes: Vec<u8>| {
+                let text = String::from_utf8_lossy(&bytes);
+                !ids.iter().any(|id| text.contains(id))
+            };
+            if !ids.is_empty() && !fs_err::read(path).is_ok_and(has_none) {
+                found.push(path.to_owned());
+            }
+        });
+        [found, unreadable].concat()
+    }
+
     /// Deletes the copies in displaced checkouts, durably. The rest of each waits out its grace,
     /// so that late edits are still saved, and the snapshot of them cannot have this content.
     pub(crate) fn delete_displaced(&self, profile: &Profile, owner: &Ownership) -> io::Result<()> {

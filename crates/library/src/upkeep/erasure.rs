@@ -188,6 +188,7 @@ pub(crate) fn not_cleaned<'a>(
     sought: &Sought,
 ) -> Vec<PathBuf> {
     let mut files = sought.users_copies(profile);
+    files.extend(sought.in_conversations(profile));
     for (name, path) in paths {
         let live = profile.checkout(name).join(path);
         let is_edited = Checkout::scan_only(profile, store, name, Some(path.as_ref()))

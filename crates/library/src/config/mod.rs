@@ -1,10 +1,14 @@
 //! `config.toml`, which people edit too: a change touches one list and leaves the rest as it was.
 
+mod chat;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyy_store::{Ownership, disk};
 use toml_edit::{Array, Document, DocumentMut, Item};
+
+pub use chat::{ChatSettings, ReviewSettings};
 
 use crate::discovery::DiscoveryError;
 use crate::{Client, Notice, Result};
@@ -126,14 +130,24 @@ impl<'a> File<'a> {
         }
     }
 
+    fn plain_text(&self) -> String {
+        self.text.trim_start_matches(BOM).replace("\r\n", "\n")
+    }
+
+    fn document(&self) -> Result<Document<String>, DiscoveryError> {
+        Document::parse(self.plain_text())
+            .map_err(|error| self.mistake(error.span(), error.message().to_owned()))
+    }
+
+    /// `span` is a place in the [`Self::document`].
+    fn mistake(&self, span: Option<Range<usize>>, cause: String) -> DiscoveryError {
+        let line = line_at(self.plain_text().as_bytes(), span.map_or(0, |it| it.start));
+        DiscoveryError::Config { path: self.path.clone(), line, cause }
+    }
+
     fn parse(&self) -> Result<(DocumentMut, Config)> {
-        let text = self.text.trim_start_matches(BOM).replace("\r\n", "\n");
-        let mistake = |span: Option<Range<usize>>, cause: String| {
-            let line = line_at(text.as_bytes(), span.map_or(0, |it| it.start));
-            DiscoveryError::Config { path: self.path.clone(), line, cause }
-        };
-        let document = Document::parse(text.clone())
-            .map_err(|error| mistake(error.span(), error.message().to_owned()))?;
+        let mistake = |span, cause| self.mistake(span, cause);
+        let document = self.document()?;
         if let Some(key) = Setting::ALL.iter().find_map(|it| document.key(it.key())) {
             return Err(mistake(key.span(), format!("`{key}` belongs below `[{TABLE}]`")).into());
         }

@@ -1,0 +1,240 @@
+//! One streamed request to a model, tried again where that can help.
+
+mod history;
+mod route;
+
+use std::io;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use genai::adapter::AdapterKind;
+use genai::chat::{
+    ChatOptions, ChatRequest, ChatStreamEvent, ReasoningEffort, StopReason, StreamEnd,
+};
+use genai::resolver::{AuthData, Endpoint};
+use genai::{ModelIden, ModelSpec, ServiceTarget};
+use serde_json::Value;
+
+pub(crate) use history::messages;
+pub use route::ModelChoice;
+pub(crate) use route::OWN_KEY;
+use route::Route;
+
+use crate::storage::Reply;
+use crate::{CancellationToken, Environment, Error, Event, Host, Result};
+
+const RETRIES: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+/// A server that asks for a longer pause is not waited for.
+const MAX_PAUSE: Duration = Duration::from_mins(1);
+const MAX_REPLY_BYTES: usize = 4 << 20;
+const MAX_EXCERPT_CHARACTERS: usize = 400;
+
+pub(crate) struct Model {
+    pub(crate) choice: ModelChoice,
+    route: Route,
+    timeout: Duration,
+    client: genai::Client,
+    runtime: tokio::runtime::Runtime,
+}
+
+/// Why one try failed, and how long the server asked to be left alone.
+struct Setback(Error, Option<Duration>);
+
+impl Model {
+    pub(crate) fn new(
+        choice: ModelChoice,
+        timeout: Duration,
+        environment: &Environment,
+    ) -> Result<Self> {
+        let route = Route::new(&choice, environment)?;
+        // It fails only if a provider is already installed.
+        #[allow(deprecated, reason = "only for its lack of post-quantum algorithms")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        // A redirect would take along any key that is not in `Authorization`. No connection is
+        // kept, since nothing would watch it between requests.
+        let mut http = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .connect_timeout(Duration::from_secs(30))
+            .pool_max_idle_per_host(0);
+        if route.url.scheme() == "http" {
+            // Loading the system's certificates takes time, and fails where there are none.
+            http = http.tls_certs_only([]);
+        }
+        if route::is_loopback(&route.url) {
+            http = http.no_proxy();
+        }
+        let http = http.build().map_err(|error| unreachable(&route, &error))?;
+        let client = genai::Client::builder().with_reqwest(http).build();
+        let client = client.map_err(io::Error::other)?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(Self { choice, route, timeout, client, runtime })
+    }
+
+    pub(crate) fn server(&self) -> String {
+        self.route.server()
+    }
+
+    /// The reply, and why the model stopped if that was before the reply's end.
+    pub(crate) fn ask(
+        &self,
+        request: &ChatRequest,
+        host: &mut dyn Host,
+        cancel: &CancellationToken,
+    ) -> Result<(Reply, Option<String>)> {
+        let asking = async {
+            let mut retries = 0;
+            let end = loop {
+                let Setback(cause, pause) = match self.stream(request.clone(), host).await {
+                    Ok(end) => break end,
+                    Err(setback) => setback,
+                };
+                let after = pause.unwrap_or(FIRST_PAUSE * 2u32.pow(retries));
+                let may_pass = matches!(
+                    cause,
+                    Error::BrokenOff { .. } | Error::Rejected { status: 408 | 429 | 500.., .. }
+                );
+                if !may_pass || retries == RETRIES || after > MAX_PAUSE {
+                    return Err(cause);
+                }
+                retries += 1;
+                host.tell(Event::Retrying { cause: &cause, after });
+                tokio::time::sleep(after).await;
+            };
+            let cut_short = end.captured_stop_reason.filter(|reason| match reason {
+                StopReason::MaxTokens(_) | StopReason::ContentFilter(_) => true,
+                // Elsewhere this is some server's own word for a normal end.
+                StopReason::Other(_) => self.route.kind == AdapterKind::Gemini,
+                _ => false,
+            });
+            let reply = history::reply(end.captured_content, cut_short.is_none());
+            Ok((reply, cut_short.map(|reason| reason.raw().to_owned())))
+        };
+        self.runtime.block_on(cancel.run_until_cancelled(asking)).ok_or(Error::Interrupted)?
+    }
+
+    async fn stream(
+        &self,
+        request: ChatRequest,
+        host: &mut dyn Host,
+    ) -> Result<StreamEnd, Setback> {
+        let Route { kind, name, url, key, .. } = &self.route;
+        let target = ModelSpec::Target(ServiceTarget {
+            endpoint: Endpoint::from_owned(url.as_str()),
+            // `genai` insists on a key, and a server that needs none ignores it.
+            auth: AuthData::from_single(key.as_deref().unwrap_or("none")),
+            model: ModelIden::new(*kind, name.as_str()),
+        });
+        let response = self.client.exec_chat_stream(target, request, Some(&self.options())).await;
+        let mut stream = response.map_err(|error| self.setback(&error))?.stream;
+        let mut size = 0;
+        while let Some(event) = stream.next().await {
+            let mut call_size = 0;
+            match event.map_err(|error| self.setback(&error))? {
+                ChatStreamEvent::Chunk(chunk) => {
+                    size += chunk.content.len();
+                    host.tell(Event::Text(&chunk.content));
+                }
+                ChatStreamEvent::ReasoningChunk(chunk) => size += chunk.content.len(),
+                // Each holds all of its call so far.
+                ChatStreamEvent::ToolCallChunk(chunk) => {
+                    call_size = chunk.tool_call.fn_arguments.as_str().map_or(0, str::len);
+                    size += 1;
+                }
+                ChatStreamEvent::End(end) if self.is_real(&end) => return Ok(end),
+                _ => {}
+            }
+            if size + call_size > MAX_REPLY_BYTES {
+                return Err(Setback(Error::Incomplete("it is larger than 4 MiB".into()), None));
+            }
+        }
+        Err(Setback(self.broken_off("the stream ended early"), None))
+    }
+
+    /// For some wire formats, `genai` reports an end when the connection merely closes.
+    fn is_real(&self, end: &StreamEnd) -> bool {
+        match self.route.kind {
+            AdapterKind::OpenAI | AdapterKind::Anthropic => true,
+            // Only its last line brings the usage, and older servers give no reason.
+            AdapterKind::Ollama => end.captured_usage.is_some(),
+            _ => end.captured_stop_reason.is_some(),
+        }
+    }
+
+    fn options(&self) -> ChatOptions {
+        let kind = self.route.kind;
+        let options = ChatOptions::default()
+            .with_capture_content(true)
+            .with_capture_tool_calls(true)
+            .with_capture_usage(kind == AdapterKind::Ollama)
+            // Anthropic wants its thinking back with a tool's result.
+            .with_capture_reasoning_content(kind == AdapterKind::Anthropic)
+            .with_stream_header_timeout(self.timeout)
+            .with_stream_read_timeout(self.timeout);
+        if kind == AdapterKind::OpenAI && !self.route.is_providers_own {
+            // This is not sent. It stops `genai` from taking the end of `my-model-max` for an effort.
+            return options.with_reasoning_effort(ReasoningEffort::Budget(0));
+        }
+        options
+    }
+
+    fn setback(&self, error: &genai::Error) -> Setback {
+        let server = self.server();
+        let error = match error {
+            genai::Error::WebStream { error: inner, cause, .. } => {
+                match (inner.downcast_ref(), inner.downcast_ref::<reqwest::Error>()) {
+                    (Some(error), _) => return self.setback(error),
+                    (_, Some(error)) if error.is_connect() => unreachable(&self.route, error),
+                    (_, Some(error)) => self.broken_off(&root_cause(error)),
+                    // The type of a timeout is private.
+                    _ if cause.ends_with("timed out") => {
+                        Error::Silent { server, seconds: self.timeout.as_secs() }
+                    }
+                    _ => self.broken_off(cause),
+                }
+            }
+            genai::Error::HttpError { status, canonical_reason, body, headers } => {
+                let said = self.excerpt(if body.is_empty() { canonical_reason } else { body });
+                let pause =
+                    headers.get("retry-after").and_then(|it| it.to_str().ok()?.parse().ok());
+                let (status, key_variable) = (status.as_u16(), self.route.key_variable);
+                let error = Error::Rejected { server, status, said, key_variable };
+                return Setback(error, pause.map(Duration::from_secs));
+            }
+            genai::Error::ChatResponse { body, .. } => self.broken_off(&body.to_string()),
+            genai::Error::StreamParse { serde_error, .. } => {
+                self.broken_off(&serde_error.to_string())
+            }
+            other => self.broken_off(&other.to_string()),
+        };
+        Setback(error, None)
+    }
+
+    fn broken_off(&self, cause: &str) -> Error {
+        Error::BrokenOff { server: self.server(), cause: self.excerpt(cause) }
+    }
+
+    /// The message in what a server said, on one line, and without the key, which some repeat.
+    fn excerpt(&self, body: &str) -> String {
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let places = ["/error/message", "/0/error/message", "/error", "/message"];
+        let mut message =
+            places.iter().find_map(|it| json.pointer(it)?.as_str()).unwrap_or(body).to_owned();
+        if let Some(key) = self.route.key.as_ref().filter(|key| key.len() >= 8) {
+            message = message.replace(key, "[key]");
+        }
+        let words = message.split_whitespace().flat_map(|word| [" ", word]).skip(1);
+        words.flat_map(str::chars).take(MAX_EXCERPT_CHARACTERS).collect()
+    }
+}
+
+fn unreachable(route: &Route, error: &reqwest::Error) -> Error {
+    Error::Unreachable { server: route.server(), cause: root_cause(error) }
+}
+
+fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}

@@ -1,0 +1,121 @@
+//! An append-only file of JSON lines, locked by whoever writes it.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyy_library::{Profile, disk};
+use fs_err::os::unix::fs::OpenOptionsExt;
+use fs_err::{File, OpenOptions};
+use rustix::fs::FlockOperation;
+use serde::Deserialize;
+
+use super::secrets::Secrets;
+use super::{FORMAT, Record};
+use crate::{Environment, Error, Result};
+
+pub(crate) struct Journal {
+    file: File,
+    path: PathBuf,
+    /// The length of the whole lines. What follows is a torn append, which the next one replaces.
+    length: u64,
+    /// What this process added is kept unscrubbed, for the model.
+    pub(crate) records: Vec<Record>,
+    /// How many whole lines could not be read.
+    pub(crate) damaged: usize,
+    pub(crate) secrets: Secrets,
+}
+
+impl Journal {
+    /// The file appears locked, and with these records, or not at all.
+    pub(crate) fn create(profile: &Profile, path: PathBuf, first: Vec<Record>) -> Result<Self> {
+        profile.create()?;
+        let folder = path.parent().unwrap_or(&path).to_owned();
+        disk::create_folder(&folder)?;
+        let unfinished = path.with_added_extension("unfinished");
+        let file = OpenOptions::new().append(true).create(true).mode(0o600).open(&unfinished)?;
+        rustix::fs::flock(&file, FlockOperation::LockExclusive).map_err(io::Error::from)?;
+        let mut journal = Self::new(file, unfinished);
+        journal.append(first, &Environment::default())?;
+        journal.move_to(path)?;
+        Ok(journal)
+    }
+
+    /// `None` if another process has it.
+    pub(crate) fn open(path: PathBuf) -> Result<Option<Self>> {
+        let mut file = OpenOptions::new().read(true).append(true).open(&path)?;
+        match rustix::fs::flock(&file, FlockOperation::NonBlockingLockExclusive) {
+            Err(rustix::io::Errno::WOULDBLOCK) => return Ok(None),
+            locked => locked.map_err(io::Error::from)?,
+        }
+        let mut bytes = vec![];
+        file.read_to_end(&mut bytes)?;
+        let (records, damaged) = parse(&path, &bytes)?;
+        let length = whole_lines(&bytes).len() as u64;
+        Ok(Some(Self { length, records, damaged, ..Self::new(file, path) }))
+    }
+
+    fn new(file: File, path: PathBuf) -> Self {
+        Self { file, path, length: 0, records: vec![], damaged: 0, secrets: Secrets::default() }
+    }
+
+    /// Stores the records durably, without the environment's keys or any secret that was learned.
+    pub(crate) fn append(&mut self, records: Vec<Record>, environment: &Environment) -> Result<()> {
+        let scrub = |text: &mut String| {
+            *text = environment.hide_keys(std::mem::take(text));
+            self.secrets.hide(text);
+        };
+        let mut lines = vec![];
+        for record in &records {
+            serde_json::to_writer(&mut lines, &record.scrubbed(&scrub)).map_err(io::Error::from)?;
+            lines.push(b'\n');
+        }
+        if self.file.metadata()?.len() > self.length {
+            self.file.set_len(self.length)?;
+        }
+        self.file.write_all(&lines)?;
+        disk::sync_data(&self.file)?;
+        self.length += lines.len() as u64;
+        self.records.extend(records);
+        Ok(())
+    }
+
+    pub(crate) fn move_to(&mut self, path: PathBuf) -> Result<()> {
+        let folder = path.parent().unwrap_or(&path);
+        disk::create_folder(folder)?;
+        fs_err::rename(&self.path, &path)?;
+        disk::sync_path(folder)?;
+        self.path = path;
+        Ok(())
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+/// The records of a journal that may be in use, and how many lines are damaged.
+pub(crate) fn read(path: &Path) -> Result<(Vec<Record>, usize)> {
+    parse(path, &fs_err::read(path)?)
+}
+
+fn whole_lines(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)]
+}
+
+fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<Record>, usize)> {
+    #[derive(Deserialize)]
+    struct Header {
+        format: u64,
+    }
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let lines = whole_lines(bytes).split(|&byte| byte == b'\n');
+    let lines: Vec<&[u8]> = lines.filter(|line| !line.trim_ascii().is_empty()).collect();
+    let header = lines.first().and_then(|line| serde_json::from_slice(line).ok());
+    if let Some(Header { format }) = header.filter(|it: &Header| it.format > FORMAT) {
+        return Err(Error::NewerFormat { path: path.to_owned(), format });
+    }
+    let records: Vec<Record> =
+        lines.iter().filter_map(|line| serde_json::from_slice(line).ok()).collect();
+    let damaged = lines.len() - records.len();
+    Ok((records, damaged))
+}
