@@ -9,6 +9,7 @@ pub fn run(input: &[u8]) -> bool {
         Ok(it) => {
             assert!(!it.description.is_empty() && it.description == it.description.trim());
             it.notices.iter().for_each(|notice| assert_one_line(&notice.to_string()));
+            assert_eq!(it.to_json(input)["name"], it.name.as_str());
         }
         Err(errors) => errors.iter().for_each(|it| assert_one_line(&format!("{it} {}", it.hint()))),
     }
