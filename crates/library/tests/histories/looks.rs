@@ -112,7 +112,8 @@ fn diff_and_pack(world: &mut World) {
     let (files, on_disk) = (&skill.revision(number).files, skill.sorted().files);
 
     let from = Side::Revision(rev.clone());
-    let diff = client.send(Diff { name: name.into(), from, to: Side::Disk, mark_words: true });
+    let (to, path, max_lines) = (Side::Disk, None, None);
+    let diff = client.send(Diff { name: name.into(), from, to, mark_words: true, path, max_lines });
     let mut paths = differences(files, &on_disk).concat();
     paths.sort_unstable();
     assert_eq!(Vec::from_iter(diff.unwrap().files.iter().map(|it| it.path.as_str())), paths);
