@@ -61,4 +61,5 @@ test_each!(
     a_commit_that_fails,
     links,
     export_and_pack,
+    git_export,
 );

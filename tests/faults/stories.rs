@@ -206,3 +206,10 @@ pub(crate) fn export_and_pack() -> Story {
     story.act(Kind::Resumable, "skills pack notes -o ~/out/packages/", &[]);
     story
 }
+
+pub(crate) fn git_export() -> Story {
+    let mut story = story("anyy skills install notes-1.zip; mkdir ~/out");
+    story.act(Kind::Resumable, "audit export --format git -o ~/out/history", &[]);
+    story.spare = vec!["out/._anyy-*"];
+    story
+}
