@@ -131,7 +131,11 @@ impl<'a> Batch<'a> {
     }
 
     fn write_buffer(&mut self) -> std::io::Result<()> {
-        self.undo.get_or_insert(self.store.log.len);
+        if self.undo.is_none() {
+            // The last seal has had no sync yet, or only one that failed.
+            self.store.log.write_again(self.store.log.len)?;
+            self.undo = Some(self.store.log.len);
+        }
         self.store.log.append(&self.buffer)?;
         self.buffer.clear();
         Ok(())

@@ -36,7 +36,8 @@ impl Store {
         let is_recovered = |link: &Link| matches!(link.text, Whereabouts::Recovered(_));
         if damage.is_empty() && !chain.links.iter().any(is_recovered) {
             // An earlier repair may have died before it synced its seal.
-            self.log.sync_again(self.log.len)?;
+            self.log.write_again(self.log.len)?;
+            self.log.sync()?;
             return self.rebuild_index();
         }
         let mut rewrite = Rewrite::begin(self, false)?;

@@ -43,7 +43,8 @@ impl Store {
         }
         if let Some((head, start)) = store.head()?.zip(unsealed) {
             // Its writer may have died before the sync, and a seal must never outrun that.
-            store.log.sync_again(start)?;
+            store.log.write_again(start)?;
+            store.log.sync()?;
             let _ = store.seal(head);
         }
         Ok(store)

@@ -135,17 +135,17 @@ impl Log {
     pub(crate) fn truncate(&mut self, len: u64) -> io::Result<()> {
         self.file()?.set_len(len)?;
         self.len = len;
-        self.sync_again(len)
+        self.sync()
     }
 
-    /// Syncs all from `start` on and the seal before it, even if an earlier sync of them failed.
-    /// Linux takes such pages for clean, and writes them only once they are changed again.
-    pub(crate) fn sync_again(&self, start: u64) -> io::Result<()> {
+    /// Has the next sync take in all from `start` on and the seal before it, even if an earlier
+    /// sync of them failed. Linux takes such pages for clean until they are written again.
+    pub(crate) fn write_again(&self, start: u64) -> io::Result<()> {
         const PIECE_BYTES: u64 = 1 << 20;
         for at in (start.saturating_sub(SEAL_BYTES)..self.len).step_by(PIECE_BYTES as usize) {
             self.write_at(&self.read(at..at + PIECE_BYTES)?, at)?;
         }
-        self.sync()
+        Ok(())
     }
 
     /// Moves everything from `start` on into a file of its own in `set-aside/`.
