@@ -158,7 +158,7 @@ impl Disk {
         call: &Call,
         paths: &[&Path],
         covers: usize,
-        offsets: &mut HashMap<Inode, usize>,
+        offsets: &mut HashMap<(usize, Inode), usize>,
     ) {
         let (path, target) = (paths[0], paths[paths.len() - 1]);
         let (found, replaced) = (self.live.find(path), self.live.find(target));
@@ -166,13 +166,21 @@ impl Disk {
         let (mut after, mut destination) = (vec![], vec![]);
         let effect = match &*call.name {
             "flock" => return,
+            "read" | "lseek" => {
+                let offset = offsets.entry((call.number(0), inode())).or_default();
+                *offset = call.result.unwrap() + if call.name == "read" { *offset } else { 0 };
+                return;
+            }
             "openat" if !call.has("O_CREAT") && call.has("O_RDONLY") => return,
             "openat" if found.is_none() => {
                 self.create(path, Node::File { bytes: vec![], executable: call.is_executable() })
             }
             "openat" => {
                 let end = self.live.file(inode()).0.len();
-                offsets.insert(inode(), if call.has("O_APPEND") { end } else { 0 });
+                offsets.insert(
+                    (call.result.unwrap(), inode()),
+                    if call.has("O_APPEND") { end } else { 0 },
+                );
                 if call.has("O_TRUNC") { Effect::Resize(inode(), 0) } else { return }
             }
             "mkdir" | "mkdirat" => self.create(path, Node::Folder(BTreeMap::new())),
@@ -197,7 +205,8 @@ impl Disk {
                 self.names(&[(path, left), (target, Some(inode()))])
             }
             "write" | "pwrite64" => {
-                let (len, offset) = (call.result.unwrap(), offsets.entry(inode()).or_default());
+                let len = call.result.unwrap();
+                let offset = offsets.entry((call.number(0), inode())).or_default();
                 let start = match &*call.name {
                     "write" => std::mem::replace(offset, *offset + len),
                     _ => call.number(3),

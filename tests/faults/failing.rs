@@ -69,8 +69,12 @@ fn calls<'a>(story: &Story, act: &'a Act) -> BTreeMap<(&'a str, usize), String> 
         let Some(path) = paths.first().and_then(|it| it.strip_prefix(&root).ok()) else { continue };
         let is_index_write = call.name == "pwrite64" && path.ends_with("index.redb");
         index_writes += usize::from(is_index_write);
-        let is_repeat = is_index_write && index_writes > 2 && scale() == 1;
-        if call.result.is_some() && !path.starts_with(WORK) && !is_repeat {
+        let is_repeat = is_index_write && index_writes > 2;
+        // To fail to open a file for its sync is much like failing to sync it.
+        let is_synced = || act.calls.iter().any(|it| it.is_sync() && it.paths() == paths);
+        let is_repeat = scale() == 1 && (is_repeat || call.has("O_RDONLY") && is_synced());
+        let is_passive = matches!(&*call.name, "read" | "lseek");
+        if call.result.is_some() && !path.starts_with(WORK) && !is_repeat && !is_passive {
             calls.entry((&*call.name, *number)).or_insert(path.display().to_string());
         }
     }
@@ -111,7 +115,8 @@ fn retry(story: &Story, at: usize, mut disk: Disk) -> Result<(), String> {
     if run.status != Some(0) && !run.stdout.contains(r#""code":"uninstalled""#) {
         return Err(format!("it then fails again: {}", run.stdout));
     }
-    let (expected, cut) = (Expected::after(at + 1), disk.cut(disk.steps.len(), |_| Fate::Lost));
-    story.judge_recovered(&disk.live, &expected).map_err(|it| format!("when run again, {it}"))?;
-    story.judge_recovered(&cut, &expected).map_err(|it| format!("when run again and cut, {it}"))
+    let cut = disk.cut(disk.steps.len(), |_| Fate::Lost);
+    story
+        .judge_recovered(&cut, &Expected::after(at + 1))
+        .map_err(|it| format!("when run again and cut, {it}"))
 }

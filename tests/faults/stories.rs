@@ -210,6 +210,6 @@ pub(crate) fn export_and_pack() -> Story {
 pub(crate) fn git_export() -> Story {
     let mut story = story("anyy skills install notes-1.zip; mkdir ~/out");
     story.act(Kind::Resumable, "audit export --format git -o ~/out/history", &[]);
-    story.spare = vec!["out/._anyy-*"];
+    story.spare = vec!["out", "out/._anyy-*"];
     story
 }

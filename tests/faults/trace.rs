@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use crate::support::{Run, TestHome};
 
-/// Every call that can change or sync a file, whether or not the disk model knows it.
+/// Every call that can change or sync a file, whether or not the disk model knows it, and those
+/// that lock one or move its offset.
 const CALLS: &str = "?open,?creat,openat,?openat2,?mkdir,mkdirat,?mknod,mknodat,?rmdir,?unlink,\
     unlinkat,?rename,?renameat,renameat2,?link,linkat,?symlink,symlinkat,?chmod,fchmod,fchmodat,\
     write,writev,pwrite64,pwritev,pwritev2,sendfile,splice,copy_file_range,truncate,ftruncate,\
-    fallocate,fsync,fdatasync,sync,syncfs,?sync_file_range,msync,io_uring_setup,flock";
+    fallocate,fsync,fdatasync,sync,syncfs,?sync_file_range,msync,io_uring_setup,flock,\
+    read,lseek";
 
 pub(crate) struct Call {
     pub(crate) thread: String,
@@ -79,7 +81,7 @@ impl Call {
     }
 
     pub(crate) fn number(&self, at: usize) -> usize {
-        self.arguments[at].parse().unwrap()
+        self.arguments[at].split('<').next().unwrap().parse().unwrap()
     }
 
     pub(crate) fn has(&self, flag: &str) -> bool {

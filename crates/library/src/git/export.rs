@@ -63,7 +63,13 @@ pub(crate) fn export(
         Some(repository) if repository.folder != path || path.ends_with(".git") => {
             Err(GitError::NotBare(output.to_owned()).into())
         }
-        Some(repository) => export.write(&repository, Some(export.tip_of(&repository)?)),
+        Some(repository) => {
+            let tip = export.tip_of(&repository)?;
+            // The export that made it may have failed before its last sync.
+            let parent = path.parent().and_then(|it| fs_err::File::open(it).ok());
+            parent.as_ref().map_or(Ok(()), disk::sync_all)?;
+            export.write(&repository, Some(tip))
+        }
         None => export.create(&path),
     }
 }
