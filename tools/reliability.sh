@@ -3,10 +3,16 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-steps=(histories kills fuzz)
+steps=(faults histories kills fuzz)
 # Syncs matter only to the kills, and the other steps are much quicker in memory.
 memory=${TMPDIR:-/tmp}
 [ -d /dev/shm ] && memory=/dev/shm
+
+faults() {
+  ANYY_TEST_FAULTS=${ANYY_TEST_FAULTS:-30} cargo test --locked --release --test faults -- --nocapture |
+    awk '{ print } match($0, /[0-9]+ crash states/) { states += substr($0, RSTART, RLENGTH) }
+      END { print states " crash states in all"; exit states < 100000 }'
+}
 
 histories() {
   TMPDIR=$memory ANYY_TEST_STEPS=${ANYY_TEST_STEPS:-1000000} \
