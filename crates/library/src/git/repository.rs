@@ -107,7 +107,8 @@ fn failure(folder: &Path, cause: impl Error) -> GitError {
     GitError::Repository { path: folder.to_owned(), cause: with_cause(&cause) }
 }
 
-/// An error of `gix` and its cause, in one line. Its own `{:#}` prints their `Debug` forms.
+/// An error of `gix` and its causes, in one line. Its own `{:#}` prints their `Debug` forms.
 pub(crate) fn with_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+    let chain = std::iter::successors(Some(error), |&it| it.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
