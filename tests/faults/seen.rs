@@ -29,6 +29,8 @@ pub(crate) struct Seen {
     pub(crate) contents: Facts,
     /// The contents of `store/set-aside/` and of interrupted changes, to which a cut may add.
     pub(crate) set_aside: Facts,
+    /// The contents that commands have recorded themselves, and not left to a later rescue.
+    pub(crate) recorded: Facts,
 }
 
 impl Seen {
@@ -53,7 +55,8 @@ impl Seen {
             message: None,
         })?;
         later.send(Unlink { folder: root.join("agent") })?;
-        let mut seen = Self { state, contents: Facts::new(), set_aside: Facts::new() };
+        let (contents, set_aside, recorded) = Default::default();
+        let mut seen = Self { state, contents, set_aside, recorded };
         seen.read_history(&Store::open_read_only(&root.join(PROFILE).join("store"))?)?;
         for (path, node) in Image::read(root).files() {
             let (place, content) = (place(&path), describe(node.content().unwrap()));
@@ -71,6 +74,10 @@ impl Seen {
 
     fn read_history(&mut self, store: &Store) -> anyy_library::Result<()> {
         let tree = |id: Option<_>| id.and_then(|id| Some(store.revision(id).ok()?.tree.short()));
+        let files_of = |revision| {
+            let files = store.tree_of(revision).map(|tree| tree.files.into_values());
+            files.map(|files| files.filter_map(|it| store.blob(it.blob).ok()))
+        };
         let mut number = 0;
         for position in 1..=store.operation_count()? {
             // A late edit may be rescued sooner or later, and is looked for among the contents.
@@ -82,6 +89,9 @@ impl Seen {
                 .filter(|it| it.action != Action::Rescued)
             {
                 let trees = [it.state.revision, it.snapshot].map(tree);
+                for revision in it.state.revision.into_iter().chain(it.snapshot) {
+                    self.recorded.extend(files_of(revision)?.map(|it| describe(&it)));
+                }
                 number += 1;
                 self.state
                     .insert(format!("change {number}: {} {:?} {trees:?}", it.name, it.action));
@@ -89,8 +99,7 @@ impl Seen {
         }
         for (name, _) in store.skills()? {
             for (_, revision) in store.revision_ids(&name, usize::MAX)? {
-                let files = store.tree_of(revision)?.files.into_values();
-                for bytes in files.filter_map(|it| store.blob(it.blob).ok()) {
+                for bytes in files_of(revision)? {
                     if bytes.starts_with(LOCAL.as_bytes()) {
                         self.state.insert(format!("leaked into history: {}", describe(&bytes)));
                     }

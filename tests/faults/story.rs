@@ -153,13 +153,19 @@ impl Story {
     }
 
     /// Checks the story itself, since it is the measure of all else: no act loses any content
-    /// but the secret, and none leaves anything amiss.
+    /// but the secret, replaces an edit without a snapshot, or leaves anything amiss.
     pub(crate) fn check(&self) {
         for (at, act) in self.acts.iter().enumerate() {
             let [before, after] = [at, at + 1].map(|it| self.see(self.image(it)).unwrap());
             let mut precious = before.contents.clone();
             precious.retain(|it| !it.contains(SECRET));
             assert_eq!(holds(&after.contents, &precious), Ok(()), "{}", act.line);
+            for path in before.state.iter().filter_map(|it| it.strip_prefix("edited: ")) {
+                let start = format!("skills/{path} ");
+                let mut replaced = before.state.difference(&after.state);
+                let edit = replaced.find_map(|it| it.strip_prefix(&start));
+                assert!(edit.is_none_or(|it| after.recorded.contains(it)), "no snapshot of {path}");
+            }
             let is_amiss = |it: &&String| {
                 it.starts_with("leaked")
                     || it.starts_with("a link")
