@@ -1,6 +1,6 @@
 //! What pages say, and what they must never hold.
 
-use super::http::{Site, quoted_after};
+use super::http::{FORM, Site, quoted_after};
 use crate::support::{TestHome, skill_md, write_skill};
 
 const TABS: [&str; 5] = ["", "/files", "/inspection", "/edits", "/history"];
@@ -182,4 +182,18 @@ fn a_revision_that_was_rolled_back_is_drawn_as_a_branch_off_its_parent() {
         (quoted_after(drawing, "<circle cx=\""), drawing.contains("<path"))
     });
     assert_eq!(rows, [("8".into(), false), ("24".into(), true), ("8".into(), false)]);
+}
+
+#[test]
+fn a_folder_that_was_dropped_in_can_be_taken_over() {
+    let home = TestHome::offline();
+    home.install(&home.package("notes"));
+    write_skill(&home.checkout("mine"), "mine", "by hand");
+    let site = Site::of(home);
+    assert!(site.page("/skills/mine").contains("action=\"/api/skills/mine/save\""));
+
+    site.post("/api/skills/mine/save", FORM, "").is(200);
+
+    assert_eq!(site.home.skill("mine")["source"], "managed");
+    assert!(!site.page("/skills/mine").contains("Take over"));
 }

@@ -15,6 +15,8 @@ const PART_BYTES: usize = 200 << 10;
 /// A grammar's time can grow much faster than the line that it reads.
 const MAX_COLOURED_LINE: usize = 2000;
 const PATIENCE: Duration = Duration::from_secs(1);
+/// Coloured whatever the clock says, since a grammar is compiled when it is first used.
+const ASSURED_BYTES: usize = 4 << 10;
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(SyntaxSet::load_defaults_newlines);
 /// The first that fits decides.
@@ -37,6 +39,7 @@ static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
 /// Colours the code of one page, until its time is up.
 pub(crate) struct Painter {
     deadline: Instant,
+    bytes: usize,
     /// Whether something that has a grammar was left plain.
     pub(crate) gave_up: bool,
 }
@@ -49,7 +52,7 @@ pub(crate) struct Part<'a> {
 
 impl Painter {
     pub(crate) fn new() -> Self {
-        Self { deadline: Instant::now() + PATIENCE, gave_up: false }
+        Self { deadline: Instant::now() + PATIENCE, bytes: 0, gave_up: false }
     }
 
     /// Each line, without its end. `language` is a name or a file's extension.
@@ -57,7 +60,9 @@ impl Painter {
         let syntax = syntax(language, text);
         let mut state = syntax.map(|it| (ParseState::new(it), ScopeStack::new()));
         let lines = text.split_inclusive('\n').map(|line| {
-            let is_affordable = line.len() <= MAX_COLOURED_LINE && Instant::now() < self.deadline;
+            self.bytes += line.len();
+            let has_time = self.bytes <= ASSURED_BYTES || Instant::now() < self.deadline;
+            let is_affordable = has_time && line.len() <= MAX_COLOURED_LINE;
             let painted = state.as_mut().filter(|_| is_affordable).and_then(|it| paint(it, line));
             painted.unwrap_or_else(|| {
                 self.gave_up |= state.take().is_some();

@@ -107,7 +107,7 @@ impl Frame {
                         (parts::badges(skill))
                         @if self.has_edits { (parts::badge("edited")) }
                     }
-                    p { (clipped(&skill.description, DESCRIPTION_BYTES)) }
+                    p title=(skill.description) { (clipped(&skill.description, DESCRIPTION_BYTES)) }
                 }
                 div.controls {
                     @if skill.removed { (parts::restore(skill)) } @else { (parts::switches(skill)) }
