@@ -20,6 +20,7 @@ use anyy_library::{Client, Refusal};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use tokio::fs::File;
+use tokio::io::AsyncReadExt;
 use tokio_util::io::InspectReader;
 use tokio_util::sync::CancellationToken;
 
@@ -44,7 +45,8 @@ impl From<Error> for Refusal {
     }
 }
 
-/// Serves one client, until `input` ends. With `read_only` there is no tool.
+/// Serves one client, until `input` ends and all of it is answered. With `read_only` there is no
+/// tool.
 pub fn serve(
     client: Client,
     read_only: bool,
@@ -53,15 +55,22 @@ pub fn serve(
 ) -> Result<(), Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let served = runtime.block_on(async {
-        // At the end of input rmcp waits for the requests in hand, of which a subscription is one.
-        let hung_up = CancellationToken::new();
-        let server = Server::new(client, read_only, hung_up.clone());
+        let (hung_up, in_hand) = (CancellationToken::new(), tokio::sync::watch::Sender::new(()));
+        let server = Server::new(client, read_only, hung_up.clone(), in_hand.clone());
+        // rmcp drops what is unanswered five seconds after the end of input, so it is shown that
+        // end only once the work is done.
+        let ((end, held_open), asked_last) = (tokio::io::duplex(1), hung_up.clone());
+        tokio::spawn(async move {
+            asked_last.cancelled().await;
+            in_hand.closed().await;
+            drop(held_open);
+        });
         let input = InspectReader::new(File::from_std(input.into()), move |bytes| {
             if bytes.is_empty() {
                 hung_up.cancel();
             }
         });
-        match server.serve((input, File::from_std(output.into()))).await {
+        match server.serve((input.chain(end), File::from_std(output.into()))).await {
             Ok(running) => {
                 running.waiting().await.map(drop).map_err(|it| io::Error::from(it).into())
             }

@@ -14,7 +14,7 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::watch::Watch;
@@ -31,7 +31,10 @@ type Paging = Option<PaginatedRequestParams>;
 pub(crate) struct Server {
     client: Client,
     read_only: bool,
+    /// Ends the subscriptions.
     hung_up: CancellationToken,
+    /// Each piece of work that has been asked for and is not yet done holds a receiver.
+    in_hand: watch::Sender<()>,
     /// Calls of the tool take effect in the order in which they came.
     turn: Mutex<()>,
     /// For a client that began with `initialize`, and so is always listening.
@@ -41,9 +44,14 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn new(client: Client, read_only: bool, hung_up: CancellationToken) -> Self {
+    pub(crate) fn new(
+        client: Client,
+        read_only: bool,
+        hung_up: CancellationToken,
+        in_hand: watch::Sender<()>,
+    ) -> Self {
         let (turn, session, unclaimed) = Default::default();
-        Self { client, read_only, hung_up, turn, session, unclaimed }
+        Self { client, read_only, hung_up, in_hand, turn, session, unclaimed }
     }
 
     /// The library blocks, on locks and on the disk.
@@ -51,7 +59,7 @@ impl Server {
         &self,
         job: impl FnOnce(&Client) -> Answer<T> + Send + 'static,
     ) -> Answer<T> {
-        let client = self.client.clone();
+        let (client, _in_hand) = (self.client.clone(), self.in_hand.subscribe());
         let done = tokio::task::spawn_blocking(move || job(&client)).await;
         done.map_err(|cause| ErrorData::internal_error(cause.to_string(), None))?
     }
@@ -164,6 +172,7 @@ impl ServerHandler for Server {
             let message = format!("there is no tool \"{:.100}\"{why}", request.name);
             return Err(ErrorData::invalid_params(message, None));
         }
+        let _in_hand = self.in_hand.subscribe();
         let _turn = self.turn.lock().await;
         if context.ct.is_cancelled() {
             return Err(ErrorData::invalid_request("the call was cancelled", None));

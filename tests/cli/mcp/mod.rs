@@ -3,6 +3,9 @@
 mod notifications;
 mod skills;
 
+use std::time::Duration;
+
+use rustix::fs::{FlockOperation, flock};
 use serde_json::json;
 
 use crate::support::{ERAS, Era, Mcp, TestHome, skill_md};
@@ -56,6 +59,30 @@ fn a_line_that_is_no_message_does_not_end_the_server() {
 
     assert_eq!(mcp.fails("skills/list", json!({ "cursor": "?" }))["code"], -32602);
     mcp.finish();
+}
+
+#[test]
+fn calls_that_wait_when_the_input_ends_are_made_and_answered() {
+    let home = TestHome::offline();
+    home.install(&home.package("notes"));
+    let mut mcp = home.mcp();
+    let owner = fs_err::File::open(home.profile().join("lock")).unwrap();
+    flock(&owner, FlockOperation::LockExclusive).unwrap();
+    for path in ["a", "b", "c"] {
+        let write =
+            json!({ "action": "write_file", "name": "notes", "file_path": path, "content": "" });
+        mcp.send("tools/call", json!({ "name": "skill_manage", "arguments": write }));
+    }
+    std::thread::spawn(move || {
+        // Longer than the MCP library waits by itself.
+        std::thread::sleep(Duration::from_millis(6500));
+        drop(owner);
+    });
+
+    let rest = mcp.finish();
+
+    assert_eq!(rest.iter().filter(|it| it["result"]["isError"] == false).count(), 3, "{rest:?}");
+    assert_eq!(home.revisions("notes").len(), 4);
 }
 
 #[test]
