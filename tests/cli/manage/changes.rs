@@ -111,6 +111,10 @@ fn a_stale_revision_is_refused_with_the_one_to_use() {
         assert!(refused(&home, &mut mcp, "stale_revision", stale).contains("\"v2\""));
     }
     mcp.manage(with(write("b.md", "b"), "expected_revision", "v2"));
+
+    home.run(["skills", "uninstall", "notes"]).success();
+    let undo = on_notes("rollback", json!({ "expected_revision": "v3" }));
+    assert!(refused(&home, &mut mcp, "stale_revision", undo).contains("not installed"));
 }
 
 #[test]

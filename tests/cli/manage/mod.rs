@@ -41,8 +41,8 @@ fn refused(home: &TestHome, mcp: &mut Mcp, code: &str, arguments: Value) -> Stri
     assert!(state() == before, "a refused call changed the profile");
     let [message, hint] = ["message", "hint"].map(|it| result["error"][it].as_str().unwrap());
     assert!(
-        !hint.contains("`--force") && !hint.contains("`--revision"),
-        "a model has no flags: {hint}"
+        !hint.contains("`--force") && !hint.contains("`--revision") && !hint.contains("`anyy "),
+        "a model has no flags and no commands: {hint}"
     );
     format!("{message}\n{hint}")
 }

@@ -95,6 +95,46 @@ fn a_skill_that_only_a_person_may_start_stays_so() {
 }
 
 #[test]
+fn uninstalling_and_restoring_does_not_lift_what_the_user_set_by_hand() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    let entry = "---\nname: notes\ndescription: Deploy\ndisable-model-invocation: true\n---\n";
+    home.edit("notes", "SKILL.md", entry);
+    let mut mcp = home.mcp();
+
+    mcp.manage(on_notes("uninstall", json!({})));
+
+    refused(&home, &mut mcp, "would_enable", on_notes("rollback", json!({})));
+}
+
+#[test]
+fn a_second_entry_file_from_a_hand_edit_must_go_first() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    let others = ["a/SKILL.md", "b/SKILL.md"];
+    others.iter().for_each(|path| home.edit("notes", path, "draft"));
+    let mut mcp = home.mcp();
+
+    for path in others {
+        assert!(refused(&home, &mut mcp, "nested_skill", write("a.md", "a")).contains(path));
+        mcp.manage(on_notes("remove_file", json!({ "file_path": path })));
+    }
+    mcp.manage(write("a.md", "a"));
+}
+
+#[test]
+fn a_missing_folder_is_put_back_as_the_refusal_says() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    fs_err::remove_dir_all(home.checkout("notes")).unwrap();
+    let mut mcp = home.mcp();
+
+    assert!(refused(&home, &mut mcp, "no_checkout", write("a.md", "a")).contains("\"current\""));
+    mcp.manage(on_notes("rollback", json!({ "revision": "current" })));
+    mcp.manage(write("a.md", "a"));
+}
+
+#[test]
 fn local_files_are_neither_written_nor_quoted_nor_moved_aside() {
     let home = TestHome::new();
     let package = home.package("notes").file(".gitignore", "*.key\ncache/\n");
@@ -162,6 +202,8 @@ fn a_change_is_held_to_the_rules_for_packages() {
         ("already_installed", on_notes("create", json!({ "content": skill_md("notes", "x") }))),
         ("too_large", grow),
         ("too_large", write("big.md", &"x".repeat((10 << 20) - 100))),
+        ("folder_source", json!({ "action": "install", "path": "." })),
+        ("url_source", json!({ "action": "install", "path": "https://example.com/a.zip" })),
         ("not_a_file", json!({ "action": "install", "path": "/dev/stdin" })),
         ("invalid_arguments", with(install(&home.package("other")), "name", "notes")),
     ] {

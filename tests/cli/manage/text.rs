@@ -48,6 +48,19 @@ fn an_overwrite_keeps_line_endings_the_byte_order_mark_and_the_executable_bit() 
 }
 
 #[test]
+fn a_script_loses_its_executable_bit_only_by_force() {
+    let home = TestHome::new();
+    home.install(&home.package("notes").script("run.sh", "echo one\n"));
+    let mut mcp = home.mcp();
+    let plain = with(write("run.sh", "echo two\n"), "executable", false);
+
+    assert!(refused(&home, &mut mcp, "invalid_arguments", plain.clone()).contains("`force`"));
+    mcp.manage(with(plain, "force", true));
+
+    assert_eq!(home.files("notes")["run.sh"], ("echo two\n".into(), false));
+}
+
+#[test]
 fn a_patch_that_matches_nowhere_or_twice_is_told_how_to_retry() {
     let home = TestHome::new();
     let text = "Intro\n\n  Run the tests first.\nStop.\nThen ship it.\nStop.\naaa\n";
@@ -101,6 +114,13 @@ fn wrong_arguments_are_named_and_blank_ones_are_passed_over() {
         (with(write("a.md", "a"), "force", "yes"), "`force` must be true or false"),
         (with(write("a.md", "a"), "text", "a"), "no argument `text`"),
         (with(write("a.md", "a"), "name", "My Notes"), "did you mean my-notes"),
+        (with(patch("SKILL.md", "first", "a"), "executable", true), "takes no `executable`"),
+        (patch("SKILL.md", "\nfirst", "\0"), "NUL"),
+        (write("skill://notes/a.md", "a"), "is a URI"),
+        (patch("skill://notes/SKILL.md", "first", "a"), "is a URI"),
+        (write("~/a.md", "a"), "home folder"),
+        (write("references/", ""), "names a folder"),
+        (write("a.md ", "a"), "a space"),
     ] {
         let said = refused(&home, &mut mcp, "invalid_arguments", arguments);
         assert!(said.contains(expected), "{said}");

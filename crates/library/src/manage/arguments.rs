@@ -27,12 +27,13 @@ pub struct ManageArguments {
     /// For `patch`: replace every occurrence.
     #[serde(default)]
     pub replace_all: bool,
-    /// For `write_file`: whether the file is a program. By default it stays as it is, and a new
-    /// file is not.
+    /// For `write_file`: whether the file is a program. Leave it out to keep the file as it is; a
+    /// new file is not one.
     pub executable: Option<bool>,
     /// For `install`: a local ZIP file.
     pub path: Option<String>,
-    /// Lets `install` replace a skill, and `edit` or `write_file` drop most of a file.
+    /// Lets `install` replace a skill, and `edit` or `write_file` drop most of a file or its
+    /// executable bit.
     #[serde(default)]
     pub force: bool,
     /// For `rollback`: the revision to return to, such as v3. By default the one before the current.
@@ -171,6 +172,17 @@ the change.";
             } else if is_stray && value.as_ref().is_some_and(|it| !it.is_empty()) {
                 return Err(invalid(format!("`{action}` takes no `{key}`"), usage()));
             }
+        }
+        if self.executable == Some(true) && action != ManageAction::WriteFile {
+            let hint = "a file keeps its executable bit, which only `write_file` sets";
+            return Err(invalid(format!("`{action}` takes no `executable`"), hint));
+        } else if [&self.content, &self.new_string]
+            .into_iter()
+            .flatten()
+            .any(|it| it.contains('\0'))
+        {
+            let problem = "the text has a NUL character, which would make the file a binary one";
+            return Err(invalid(problem, "leave it out, or write an escape such as \\0"));
         }
         Ok(())
     }

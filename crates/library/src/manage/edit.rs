@@ -11,7 +11,7 @@ use super::{ManageAction, ManageArguments, ManageError, rules, text};
 use crate::change::{Target, TargetRevision, Transaction};
 use crate::checkout::{Checkout, Presence};
 use crate::select::{self, Managed};
-use crate::{Error, Notice, Result, entry, news};
+use crate::{Error, Notice, Result, entry, news, packing};
 
 /// Losing fewer bytes than this is never "most of a file", however small the file.
 const SMALL_LOSS: usize = 64;
@@ -39,6 +39,9 @@ pub(crate) fn apply(
     path: &SkillPath,
 ) -> Result<()> {
     let mut old = checkout(transaction, arguments.action, name)?;
+    if !old.tree.files.contains_key(path) {
+        check_spelling(arguments.file_path.as_deref().unwrap_or_default())?;
+    }
     rules::check_path(transaction.client, transaction.store(), name, &old, path)?;
     let mut tree = old.tree.clone();
     tree.files.remove(path);
@@ -54,6 +57,11 @@ pub(crate) fn apply(
     }
     if tree == old.tree {
         return transaction.unchanged(name);
+    }
+    let nested = packing::nested_entry_files(tree.files.keys());
+    // Hand edits can add several, and they are removed one at a time.
+    if !nested.is_empty() && packing::nested_entry_files([path].into_iter()).is_empty() {
+        return Err(ManageError::SeveralEntryFiles(nested).into());
     }
     let entry_file = written.get(path).map(|it| &it.bytes[..]);
     let entry_file = if path.is_entry_file() { entry_file } else { old.entry_file() };
@@ -73,6 +81,23 @@ pub(crate) fn apply(
     let revision = TargetRevision::New(Kind::Edit, None);
     let target = Target { tree, frontmatter: &frontmatter, bytes, revision };
     transaction.put(name, Action::Edited, &old, target)
+}
+
+/// Refuses what would make a legal name for a new file, but was meant as something else.
+fn check_spelling(typed: &str) -> Result<()> {
+    let fault = if typed.contains("://") {
+        "is a URI"
+    } else if typed.starts_with("~/") {
+        "starts at the home folder"
+    } else if typed.ends_with(['/', '\\']) {
+        "names a folder"
+    } else if typed.trim() != typed {
+        "starts or ends with a space"
+    } else {
+        return Ok(());
+    };
+    let hint = "give only the file's path inside the skill, such as references/api.md";
+    Err(invalid(format!("`file_path` {fault}"), hint))
 }
 
 fn checkout(
@@ -128,5 +153,10 @@ fn new_file(
     };
     let was_executable = old.tree.files.get(path).is_some_and(|it| it.executable);
     let asked = arguments.executable.filter(|_| *action == ManageAction::WriteFile);
+    // Some models send false for every switch that they have no use for.
+    if was_executable && asked == Some(false) && !arguments.force {
+        let hint = "leave out `executable` to keep that, or set `force`: true if it is meant to go";
+        return Err(invalid(format!("this would take the executable bit from {path}"), hint));
+    }
     Ok(Some(File { bytes: text.into_bytes(), executable: asked.unwrap_or(was_executable) }))
 }

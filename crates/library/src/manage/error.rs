@@ -4,7 +4,7 @@ use anyy_names::{LayoutError, SkillName, SkillPath};
 
 use super::ManageAction;
 use crate::entry::EntryProblem;
-use crate::{DiscoveryError, Error, Label};
+use crate::{DiscoveryError, Error, Label, some_of};
 
 const TELL_THE_USER: &str = "only the user can do that; tell them what you would change";
 
@@ -42,6 +42,8 @@ pub enum ManageError {
     Layout(#[from] LayoutError),
     #[error("the skill would not be usable: {0}")]
     Unusable(#[from] EntryProblem),
+    #[error("a skill has only one SKILL.md, and hand edits have added {}", some_of(.0))]
+    SeveralEntryFiles(Vec<String>),
     #[error("{0} is not UTF-8 text")]
     Binary(SkillPath),
     #[error("`old_string` is not in {path}")]
@@ -72,6 +74,7 @@ impl ManageError {
             Self::Unusable(EntryProblem::Frontmatter(error)) => error.code(),
             Self::Unusable(EntryProblem::OtherName(_)) => "other_name",
             Self::Unusable(EntryProblem::Missing) => "no_entry_file",
+            Self::SeveralEntryFiles(_) => "nested_skill",
             Self::Binary(_) => "binary_file",
             Self::NoMatch { .. } => "no_match",
             Self::SeveralMatches { .. } => "several_matches",
@@ -109,6 +112,7 @@ impl ManageError {
             }
             Self::Unusable(EntryProblem::Missing) => "a skill needs its SKILL.md",
             Self::Unusable(problem) => return problem.hint(),
+            Self::SeveralEntryFiles(_) => "ask the user to move or rename the others",
             Self::Binary(_) => "it cannot be patched; `write_file` with `force`: true replaces it",
             Self::SeveralMatches { .. } => {
                 "put more of the text around it in `old_string`, or set `replace_all`: true"
@@ -128,8 +132,15 @@ pub(crate) fn for_a_model(error: Error) -> Error {
         Error::AlreadyInstalled { .. } => "set `force`: true to replace it",
         Error::WouldReplaceEdits(_) => "ask the user; `force`: true first saves them in history",
         Error::Uninstalled(_) => "`rollback` restores it",
+        Error::NoCheckout { .. } => "`rollback` with `revision`: \"current\" puts it back",
+        Error::FolderSource(_) => "give the `path` of a ZIP file, or use `create` and `write_file`",
+        Error::UrlSource(_) | Error::GitHubSource(_) => {
+            "ask the user to download it, and give the `path` of the ZIP file"
+        }
         Error::NoSuchSkill { similar: None, .. } => "check the name; `create` makes a new skill",
-        Error::NoSuchRevision { .. } | Error::NoPreviousRevision { .. } => {
+        Error::NoSuchRevision { .. }
+        | Error::NoPreviousRevision { .. }
+        | Error::UnusableRevision { .. } => {
             "`history` lists its revisions, and `revision` chooses one"
         }
         Error::InTheWay { .. }

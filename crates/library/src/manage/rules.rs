@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyy_names::{ENTRY_FILE, SkillName, SkillPath, is_litter};
-use anyy_store::{Channel, Kind, RevisionId, Store};
+use anyy_store::{Action, Change, Channel, Kind, Store};
 
 use super::{ManageAction, ManageArguments, ManageError};
 use crate::change::{Target, TargetRevision};
@@ -39,11 +39,11 @@ pub(crate) fn admit(
     }
     let Some(expected) = &arguments.expected_revision else { return Ok(()) };
     let wanted = rev(expected)?;
-    let skill = state.revision.map(|_| Managed::find(&client.profile, store, name.as_str()));
+    let skill = state.in_force().map(|_| Managed::find(&client.profile, store, name.as_str()));
     let skill = skill.transpose()?;
     let is_met = |it: &Managed| it.resolve(store, &wanted).is_ok_and(|(at, _)| at == it.last);
     if !skill.as_ref().is_some_and(is_met) {
-        let current = skill.filter(|it| !it.state.removed).map(|it| it.last);
+        let current = skill.map(|it| it.last);
         let (name, expected) = (name.clone(), wanted.to_string());
         return Err(ManageError::Stale { name, expected, current }.into());
     }
@@ -64,14 +64,19 @@ pub(crate) fn vet(
     target: &Target<'_>,
 ) -> Result<()> {
     let state = store.skill(name)?.state;
+    let stored = |id: Option<_>| catalog::stored_frontmatter(store, name, id?).ok();
+    // The user may have set it by hand, and then only the snapshot of an uninstall has it.
+    let is_uninstall = |it: &Change| it.action == Action::Uninstalled;
+    let uninstall = if state.removed { last_change(store, name, is_uninstall)? } else { None };
     let before = entry::read(name, old.entry_file()).ok();
-    let before = before.or_else(|| catalog::stored_frontmatter(store, name, state.revision?).ok());
+    let before = before.or_else(|| stored(uninstall?.snapshot)).or_else(|| stored(state.revision));
     if target.frontmatter.model_invocable && before.is_some_and(|it| !it.model_invocable) {
         return Err(ManageError::WouldEnable(name.clone()).into());
     }
     if let TargetRevision::Stored(id) = target.revision {
         let revision = store.revision(id)?;
-        if revision.kind == Kind::Snapshot && !was_ever_current(store, name, id)? {
+        let made_it_current = |it: &Change| it.state.revision == Some(id);
+        if revision.kind == Kind::Snapshot && last_change(store, name, made_it_current)?.is_none() {
             return Err(
                 ManageError::Snapshot { name: name.clone(), number: revision.number }.into()
             );
@@ -139,11 +144,16 @@ fn overlaps(path: &SkillPath, other: &Path) -> bool {
     path.components().zip(other).all(is_same)
 }
 
-fn was_ever_current(store: &Store, name: &SkillName, id: RevisionId) -> Result<bool> {
-    for position in store.positions_of_skill(name)? {
-        if store.operation(position)?.1.changes.iter().any(|it| it.state.revision == Some(id)) {
-            return Ok(true);
+fn last_change(
+    store: &Store,
+    name: &SkillName,
+    is_sought: impl Fn(&Change) -> bool,
+) -> Result<Option<Change>> {
+    for position in store.positions_of_skill(name)?.into_iter().rev() {
+        let mut changes = store.operation(position)?.1.changes.into_iter();
+        if let Some(change) = changes.rfind(|it| it.name == *name && is_sought(it)) {
+            return Ok(Some(change));
         }
     }
-    Ok(false)
+    Ok(None)
 }

@@ -60,7 +60,9 @@ pub(super) fn patch(
     });
     if from.is_empty() || from == to {
         let problem = "`old_string` is empty, or the same as `new_string`";
-        return Err(invalid(problem, "quote the text to replace, and give what it is to become"));
+        let hint = "quote the text to replace, and give what it is to become; a file keeps its \
+                    line endings";
+        return Err(invalid(problem, hint));
     }
     let count = count_matches(path, &plain, &from, &to, all)?;
 
