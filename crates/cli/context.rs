@@ -6,6 +6,7 @@ use anyy_library::{
     Actor, Agent, Caller, Channel, Client, DayEdge, Error, Profile, Rev, Time, parse_time,
 };
 use jiff::tz::TimeZone;
+use rustix::fs::Mode;
 
 use crate::failure::Failure;
 use crate::output::Terminal;
@@ -38,7 +39,7 @@ impl Context {
         // A shell can be in a folder that no longer exists, and most commands do not mind.
         let folder = std::env::current_dir().unwrap_or_default();
         let (home, clock) = (std::env::home_dir(), clock.transpose()?);
-        let caller = Caller { home, clock, ..Caller::new(actor, folder) };
+        let caller = Caller { home, clock, umask: Some(umask()), ..Caller::new(actor, folder) };
         let (progress, notices) = (terminal.stderr(), terminal.stderr());
         let client = Client::new(profile, caller)
             .on_progress(move |step| progress.progress(step))
@@ -84,6 +85,14 @@ fn home() -> Result<PathBuf, Failure> {
             "set ANYY_HOME to a folder for anyy to use",
         )
     })
+}
+
+/// It can be read only by setting it, so this must come before any thread.
+#[allow(clippy::useless_conversion, reason = "the type of a mode differs between systems")]
+fn umask() -> u32 {
+    let umask = rustix::process::umask(Mode::RWXG | Mode::RWXO);
+    rustix::process::umask(umask);
+    umask.as_raw_mode().into()
 }
 
 /// An empty variable counts as unset.

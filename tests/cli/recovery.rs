@@ -7,20 +7,23 @@ use serde_json::json;
 use crate::support::{PackageBuilder, TestHome, files_in};
 
 /// A replacement that is in the log, and whose later steps have been undone.
-struct Interrupted {
-    home: TestHome,
+pub(crate) struct Interrupted {
+    pub(crate) home: TestHome,
     old: PackageBuilder,
     new: PackageBuilder,
     log_before: Vec<u8>,
     /// The entry of the staging folder.
-    slot: PathBuf,
+    pub(crate) slot: PathBuf,
     marker: String,
 }
 
 impl Interrupted {
     /// The folders are exchanged, but the marker and the local files are where they were.
     fn after_the_exchange() -> Self {
-        let home = TestHome::new();
+        Self::in_home(TestHome::new())
+    }
+
+    pub(crate) fn in_home(home: TestHome) -> Self {
         let old = home.package("notes").file("old.md", "old");
         let new = home.package("notes").saying("second").file("new.md", "new");
         home.install(&old);

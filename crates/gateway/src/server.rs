@@ -30,6 +30,9 @@ pub fn run(client: &Client, port: Option<u16>, on_ready: impl FnOnce(Status)) ->
     let served = runtime.block_on(async {
         let stop = CancellationToken::new();
         for kind in [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()] {
+            if kind == SignalKind::hangup() && is_ignored(kind) {
+                continue;
+            }
             let (mut signal, stop) = (signal(kind)?, stop.clone());
             tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
         }
@@ -56,6 +59,14 @@ pub fn run(client: &Client, port: Option<u16>, on_ready: impl FnOnce(Status)) ->
     // In this order, so that whoever waits finds the profile free.
     drop((resident, callers_waiting));
     served
+}
+
+/// Whether this process was started deaf to a signal, as `nohup` does. Only Linux says.
+fn is_ignored(kind: SignalKind) -> bool {
+    let status = fs_err::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|it| u128::from_str_radix(it.trim(), 16).ok());
+    mask.is_some_and(|it| (it >> (kind.as_raw_value() - 1)) & 1 == 1)
 }
 
 fn listen(port: Option<u16>) -> Result<TcpListener, Error> {

@@ -14,8 +14,8 @@ use crate::{Caller, Client, Notice, Profile, Result};
 /// The library's part of a Gateway. Its clients take turns at the store as processes would.
 pub struct Resident {
     profile: Profile,
-    /// Whose home `~` stands for in the catalog.
-    host: Caller,
+    /// Who started it, and so whose home `~` stands for in the catalog.
+    pub(crate) host: Caller,
     owner: Ownership,
     turn: RwLock<()>,
     /// Locked only to copy or swap the pointer, so that a reload never blocks a reader.

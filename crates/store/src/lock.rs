@@ -83,7 +83,7 @@ fn lock(
     }
     let deadline = Instant::now() + patience;
     let keep_waiting = || {
-        let holder = fs_err::read_to_string(&path).unwrap_or_default();
+        let holder = owner_of(&path).unwrap_or_default();
         let owner = holder.lines().next().unwrap_or("another process, which is reading it");
         let is_resident = owner.contains(Ownership::RESIDENT);
         if is_resident || Instant::now() >= deadline {
@@ -104,4 +104,12 @@ fn lock(
             Err(_) => keep_waiting()?,
         }
     }
+}
+
+/// What the owner wrote of itself. One that was killed leaves its words behind, so they count only
+/// while the lock cannot be shared.
+fn owner_of(path: &Path) -> Option<String> {
+    let file = File::open(path).ok()?;
+    flock(&file, FlockOperation::NonBlockingLockShared).err()?;
+    io::read_to_string(file).ok()
 }

@@ -7,6 +7,7 @@ use std::thread;
 
 use rustix::process::Signal;
 
+use crate::recovery::Interrupted;
 use crate::support::{Gateway, Run, TestHome};
 
 /// Runs `arguments` through a relay that stands in the socket's place. At the first of the
@@ -66,6 +67,34 @@ fn a_connection_that_drops_after_the_commit_still_reports_the_change() {
     assert_eq!(outcome["operation"], home.operations()[0]["id"]);
     assert_eq!(outcome["changes"][0]["action"], "installed");
     assert_eq!(outcome["reload"], "failed");
+}
+
+#[test]
+fn edits_that_are_rescued_on_the_way_are_not_taken_for_the_change() {
+    let (home, _gateway, _) = resident();
+    let Interrupted { home, slot, .. } = Interrupted::in_home(home);
+    fs_err::write(slot.join("old.md"), "late").unwrap();
+    let install = ["skills", "install", &home.package("other").zip()];
+
+    let run = relayed(&home, &install, "was edited while", || true);
+
+    assert_eq!(run.exits(1).json()["error"]["code"], "gateway_lost");
+    assert_eq!(home.operations()[0]["changes"][0]["action"], "rescued");
+}
+
+#[test]
+fn a_caller_that_has_gone_gets_no_package_and_no_export() {
+    let (home, mut gateway, package) = resident();
+    home.run(["skills", "install", &package]).success();
+
+    for line in ["skills pack notes -o a", "audit export -o b", "audit export --format git -o c"] {
+        let run = relayed(&home, &Vec::from_iter(line.split(' ')), "may_commit", || true);
+        assert_eq!(run.exits(1).json()["error"]["code"], "gateway_lost");
+    }
+
+    gateway.signal(Signal::TERM);
+    gateway.process.wait().unwrap();
+    assert_eq!(fs_err::read_dir(home.work()).unwrap().count(), 1, "only the first package");
 }
 
 #[test]

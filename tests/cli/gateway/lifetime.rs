@@ -1,9 +1,10 @@
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
+use rustix::fs::{FlockOperation, flock};
 use rustix::process::Signal;
 
-use crate::support::{Run, TestHome};
+use crate::support::{Gateway, Run, TestHome};
 
 #[test]
 fn start_outlives_its_command_and_stop_frees_the_profile() {
@@ -76,6 +77,33 @@ fn after_a_kill_nothing_stale_is_in_the_way() {
     drop(home.gateway());
     let _gateway = home.gateway();
     assert_eq!(home.names(), ["notes"]);
+}
+
+#[test]
+fn a_gateway_that_was_killed_is_not_blamed_for_a_reader() {
+    let home = TestHome::offline();
+    drop(home.gateway());
+    let reader = fs_err::File::open(home.profile().join("lock")).unwrap();
+    flock(&reader, FlockOperation::LockShared).unwrap();
+
+    let run = home.run(["skills", "install", &home.package("notes").zip()]);
+
+    assert!(run.exits(1).stderr.contains("which is reading it"), "{}", run.stderr);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn under_nohup_it_outlives_a_hangup() {
+    let home = TestHome::offline();
+    let mut nohup = home.program("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_anyy"));
+    let gateway = Gateway::start(nohup);
+
+    gateway.signal(Signal::HUP);
+
+    for name in ["a", "b"] {
+        assert_eq!(home.install(&home.package(name))["reload"], "done");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 
 use crate::support::{Run, TestHome};
 
@@ -29,6 +30,35 @@ fn the_callers_pipes_are_read_and_not_the_gateways() {
     assert_eq!(home.names(), ["a", "b", "c"]);
     let closed = home.run(["skills", "install", "/dev/fd/9"]);
     assert!(closed.exits(1).stderr.contains("/dev/fd/9"), "{}", closed.stderr);
+}
+
+#[test]
+fn packages_and_exports_get_the_callers_umask() {
+    let home = TestHome::offline();
+    let _gateway = home.gateway();
+    home.install(&home.package("notes"));
+
+    let script =
+        "umask 067; $ANYY skills pack notes -o out/; $ANYY audit export --format git -o git";
+    shell(&home, script).success();
+
+    let mode =
+        |path| fs_err::metadata(home.work().join(path)).unwrap().permissions().mode() & 0o777;
+    assert_eq!(["out", "out/notes.zip", "git"].map(mode), [0o710, 0o600, 0o710]);
+}
+
+#[test]
+fn the_gateways_folder_never_stands_in_for_one_that_was_deleted() {
+    let home = TestHome::offline();
+    let _gateway = home.gateway();
+
+    for command in ["link --dir links", "roots add .", "trust ."] {
+        let run =
+            shell(&home, &format!("mkdir gone; cd gone; rmdir ../gone; $ANYY skills {command}"));
+        assert!(run.exits(1).stderr.contains("no longer exists"), "{}", run.stderr);
+    }
+
+    assert!(!home.profile().join("config.toml").exists());
 }
 
 #[test]

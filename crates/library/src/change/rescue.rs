@@ -17,6 +17,8 @@ pub(crate) fn late_edits(
     displaced: &Displaced,
     notices: &mut Vec<Notice>,
 ) -> Result<Revisited> {
+    // This is not the caller's change, so it is not the operation that the caller gives leave for.
+    let client = &Client { far_caller: None, ..client.clone() };
     let mut transaction = Transaction::new(client, store.batch(owner), None, None);
     let mut revisited = vec![];
     for slot in displaced.slots()? {

@@ -15,6 +15,8 @@ pub struct Caller {
     /// What `~` stands for.
     #[serde(with = "crate::rpc::paths")]
     pub home: Option<PathBuf>,
+    /// The permissions that are withheld from the files that it makes.
+    pub umask: Option<u32>,
     /// With an ID, a change that is sent again returns its first outcome and is not repeated.
     pub request: Option<RequestId>,
     /// The time to record instead of the system clock's.
@@ -25,6 +27,6 @@ pub struct Caller {
 
 impl Caller {
     pub fn new(actor: Actor, folder: PathBuf) -> Self {
-        Self { actor, folder, home: None, request: None, clock: None, expects: None }
+        Self { actor, folder, home: None, umask: None, request: None, clock: None, expects: None }
     }
 }

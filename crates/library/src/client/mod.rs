@@ -3,6 +3,7 @@
 mod access;
 mod caller;
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -120,6 +121,16 @@ impl Client {
             path = self.profile.gateway().join("nowhere").join(path);
         }
         self.far_caller.as_ref().and_then(|it| it.borrow_file(&path)).unwrap_or(path)
+    }
+
+    /// Gives `path`, which was just made with `mode`, what the caller's own process would have.
+    pub(crate) fn apply_umask(&self, path: &Path, mode: u32) {
+        let is_foreign =
+            self.resident.as_ref().is_some_and(|it| it.host.umask != self.caller.umask);
+        if let Some(umask) = self.caller.umask.filter(|_| is_foreign) {
+            // Some file systems keep no modes.
+            let _ = fs_err::set_permissions(path, PermissionsExt::from_mode(mode & !umask));
+        }
     }
 
     /// Comes just before the first step that cannot be taken back, which adds `operation` to the

@@ -241,12 +241,18 @@ fn line_at(text: &[u8], offset: usize) -> usize {
 }
 
 /// A path as a person wrote it, which may begin with a `~` that no shell has seen.
-pub(crate) fn absolute(client: &Client, start: &Path, path: &Path) -> PathBuf {
+fn absolute(client: &Client, start: &Path, path: &Path) -> PathBuf {
     let path = match (path.strip_prefix("~"), &client.caller.home) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => start.join(path),
     };
     path.components().collect()
+}
+
+/// The folder that the caller means by `path`, even if it is yet to be made.
+pub(crate) fn typed_folder(client: &Client, path: &Path) -> Result<PathBuf> {
+    let folder = absolute(client, &client.caller.folder, path);
+    if folder.is_absolute() { Ok(folder) } else { Err(DiscoveryError::NoWorkingFolder.into()) }
 }
 
 /// The path without links or `..`, as far as it exists.

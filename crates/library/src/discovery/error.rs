@@ -17,6 +17,8 @@ pub enum DiscoveryError {
     OtherName { folder: PathBuf, name: SkillName },
     #[error("{} is not a folder", .0.display())]
     NotAFolder(PathBuf),
+    #[error("the working folder no longer exists")]
+    NoWorkingFolder,
     #[error("the path {} is not UTF-8", .0.display())]
     NotUnicode(PathBuf),
     #[error("{} is inside the profile", .0.display())]
@@ -34,7 +36,7 @@ impl DiscoveryError {
             Self::ReadOnly { .. } => "read_only_skill",
             Self::LinkedIn { .. } => "not_managed",
             Self::OtherName { .. } => "no_such_skill",
-            Self::NotAFolder(_) => "not_a_folder",
+            Self::NotAFolder(_) | Self::NoWorkingFolder => "not_a_folder",
             Self::NotUnicode(_) => "invalid_path",
             Self::InsideProfile(_) => "inside_profile",
             Self::NoSuchRoot(_) => "no_such_root",
@@ -55,6 +57,7 @@ impl DiscoveryError {
             ),
             Self::OtherName { name, .. } => format!("did you mean {name}?"),
             Self::NotAFolder(_) => "check the path, and give a folder".into(),
+            Self::NoWorkingFolder => "change to one that does, or give the whole path".into(),
             Self::NotUnicode(_) => "rename the folder".into(),
             Self::InsideProfile(_) => "choose a folder outside it".into(),
             Self::NoSuchRoot(_) => "`anyy skills roots list` shows them".into(),

@@ -85,6 +85,7 @@ impl Export<'_> {
         let parent = path.parent().ok_or_else(in_the_way)?;
         let mut unfinished =
             tempfile::Builder::new().prefix(UNFINISHED_PREFIX).tempdir_in(parent)?;
+        self.client.apply_umask(unfinished.path(), 0o777);
         Repository::create(unfinished.path())?;
         let repository = Repository::open(unfinished.path())?.ok_or_else(in_the_way)?;
         let exported = self.write(&repository, None)?;
@@ -146,6 +147,7 @@ impl Export<'_> {
         trees.pack.finish()?;
         let added = self.last - tip.map_or(0, |tip| tip.position);
         if added > 0 {
+            self.client.about_to_commit(None)?;
             repository.advance(tip.map(|tip| tip.id), head)?;
         }
         Ok(GitExported {

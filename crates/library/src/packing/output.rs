@@ -49,7 +49,12 @@ impl Output {
     }
 
     /// Returns the path to show, and whether a package of the same skill is to be replaced there.
-    pub(crate) fn stage(&mut self, name: &SkillName, zip: &[u8]) -> Result<(PathBuf, bool)> {
+    pub(crate) fn stage(
+        &mut self,
+        client: &Client,
+        name: &SkillName,
+        zip: &[u8],
+    ) -> Result<(PathBuf, bool)> {
         let (mut shown, mut place) = (self.given.clone(), self.real.clone());
         if self.is_folder {
             shown.push(format!("{name}.zip"));
@@ -76,6 +81,7 @@ impl Output {
                 .prefix(UNFINISHED_PREFIX)
                 .permissions(Permissions::from_mode(0o666))
                 .tempfile_in(folder)?;
+            client.apply_umask(file.path(), 0o666);
             file.write_all(zip)?;
             disk::sync_path(file.path())?;
             Ok(file.into_temp_path())
@@ -85,13 +91,18 @@ impl Output {
         Ok((shown, replaced))
     }
 
-    pub(crate) fn finish(self) -> io::Result<()> {
+    pub(crate) fn finish(self, client: &Client) -> Result<()> {
+        client.about_to_commit(None)?;
         let folder = self.file().and_then(Path::parent).unwrap_or(&self.real).to_owned();
+        let is_new = !folder.exists();
         disk::create_folder(&folder)?;
+        if is_new {
+            client.apply_umask(&folder, 0o777);
+        }
         for (unfinished, place) in self.staged {
             unfinished.persist(&place).map_err(|it| failed(&place, &it.error))?;
         }
-        disk::sync_path(&folder)
+        Ok(disk::sync_path(&folder)?)
     }
 }
 

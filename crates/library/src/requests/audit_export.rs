@@ -60,6 +60,7 @@ impl Request for Export {
             let message = format!("{} is from an earlier export", signature_path.display());
             exported.notices.push(Notice::new("old_signature", message));
         }
+        client.about_to_commit(None)?;
         if matches!(replaced, Replaced::Unique | Replaced::UniqueAndPurged) {
             let kept = output.keep_earlier(&client.locate(&signature_path))?;
             exported.kept = Some(kept.display().to_string());

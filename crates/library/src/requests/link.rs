@@ -102,7 +102,7 @@ impl Linked {
 }
 
 fn resolve(client: &Client, folder: &Path) -> Result<PathBuf> {
-    let folder = config::real(&config::absolute(client, &client.caller.folder, folder));
+    let folder = config::real(&config::typed_folder(client, folder)?);
     config::as_text(&folder)?;
     Ok(folder)
 }

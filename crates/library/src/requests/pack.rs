@@ -74,7 +74,7 @@ impl Request for Pack {
                 }
             }
 
-            let (path, replaced) = output.stage(&name, &zip)?;
+            let (path, replaced) = output.stage(client, &name, &zip)?;
             let path = path.display().to_string();
             let mut note = |code: &str, what: String| {
                 notices.push(Notice::new(code, format!("{name}: {what}")));
@@ -97,7 +97,7 @@ impl Request for Pack {
                 replaced,
             });
         }
-        output.finish()?;
+        output.finish(client)?;
         Ok(packed)
     }
 }

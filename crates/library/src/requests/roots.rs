@@ -68,7 +68,7 @@ fn set(
     is_wanted: bool,
     list: &mut RootList,
 ) -> Result<HashSet<SkillName>> {
-    let mut folder = config::absolute(client, &client.caller.folder, folder);
+    let mut folder = config::typed_folder(client, folder)?;
     // A link is kept as it is, since its owner may point it elsewhere later.
     if folder.components().any(|it| it == std::path::Component::ParentDir) {
         folder = config::real(&folder);

@@ -31,7 +31,7 @@ impl Request for Trust {
 
     fn serve(self, client: &Client) -> Result<Trusted> {
         let folder = self.folder.unwrap_or_default();
-        let folder = config::real(&config::absolute(client, &client.caller.folder, &folder));
+        let folder = config::real(&config::typed_folder(client, &folder)?);
         let trusted = !self.revoke;
         if trusted && !folder.is_dir() {
             return Err(DiscoveryError::NotAFolder(folder).into());

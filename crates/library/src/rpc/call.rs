@@ -99,7 +99,7 @@ impl Connection {
                 }
                 Event::MayCommit(operation) => {
                     self.line.send(&[b""])?;
-                    // A later operation only saves late edits.
+                    // Of several steps, the first is the one that cannot be taken back.
                     consent.get_or_insert(operation);
                 }
                 Event::Failed(refusal) => return Ok(Err(Error::Relayed(refusal))),
