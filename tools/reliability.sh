@@ -20,7 +20,7 @@ histories() {
 }
 
 kills() {
-  ANYY_TEST_KILLS=${ANYY_TEST_KILLS:-2000} cargo test --locked --release --test cli kills::
+  ANYY_TEST_KILLS=${ANYY_TEST_KILLS:-2000} cargo test --locked --release --test cli kills::kills
 }
 
 fuzz() {

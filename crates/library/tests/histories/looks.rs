@@ -10,6 +10,18 @@ use crate::world::{World, assert_changes};
 pub(crate) const LOOKS: [fn(&mut World); 8] =
     [list, list_at, status, history, view, diff_and_pack, audit_log, check];
 
+/// Any request mends the links, so they are true once a look has been taken.
+pub(crate) fn look(world: &mut World, look: fn(&mut World)) {
+    look(world);
+    for (name, skill) in &world.model.skills {
+        let is_due =
+            world.model.is_linked && skill.state.in_force().is_some() && !skill.state.disabled;
+        let skills = || fs_err::canonicalize(world.in_profile("skills")).unwrap();
+        let link = fs_err::read_link(world.path("agent").join(name)).ok();
+        assert_eq!(link, is_due.then(|| skills().join(name)), "the link to {name}");
+    }
+}
+
 fn code<T>(result: Result<T>) -> Result<T, String> {
     result.map_err(|error| error.code().into())
 }
@@ -108,7 +120,9 @@ fn diff_and_pack(world: &mut World) {
     let name = world.dice.name();
     let rev = world.dice.rev(&world.model, name);
     let (client, model, skill) = (world.client(), &world.model, &world.model.skills[name]);
-    let (Ok(number), Some(_)) = (model.resolve(name, &rev), skill.state.in_force()) else { return };
+    let (Ok(number), Some(_)) = (model.resolve(name, &rev), skill.state.in_force()) else {
+        return status(world);
+    };
     let (files, on_disk) = (&skill.revision(number).files, skill.sorted().files);
 
     let from = Side::Revision(rev.clone());

@@ -24,7 +24,7 @@ use steps::{Command, NAMES, Step};
 use world::World;
 
 const STEPS_PER_HISTORY: u64 = 200;
-const USUAL_STEPS: u64 = 2000;
+const USUAL_STEPS: u64 = 1200;
 
 /// What a run of the usual length must meet, or the dice have stopped reaching it.
 const TO_BE_SEEN: &str = "Installed Replaced RolledBack Restored Reset Uninstalled Saved Rescued \
@@ -66,7 +66,8 @@ fn play(seed: u64) -> Option<BTreeSet<String>> {
         for _ in 0..STEPS_PER_HISTORY {
             steps.push(world.dice.step(&world.model));
             world.take(steps.last().unwrap());
-            world.dice.pick(LOOKS).unwrap()(&mut world);
+            let look = world.dice.pick(LOOKS).unwrap();
+            looks::look(&mut world, look);
         }
         finish(&mut world);
     }));

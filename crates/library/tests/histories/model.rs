@@ -17,6 +17,7 @@ pub(crate) struct Model {
     pub(crate) now: Time,
     pub(crate) skills: BTreeMap<Name, Skill>,
     pub(crate) operations: Vec<(Time, Rc<[Change]>)>,
+    pub(crate) is_linked: bool,
     /// Every content that history has had, marked as the store format says.
     marks: BTreeMap<Rc<str>, Mark>,
 }
@@ -34,6 +35,7 @@ impl Model {
             now: "2027-01-05T09:00:00Z".parse().unwrap(),
             skills: NAMES.map(|name| (name, Skill { name, ..Skill::default() })).into(),
             operations: vec![],
+            is_linked: false,
             marks: BTreeMap::new(),
         }
     }

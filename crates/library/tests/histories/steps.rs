@@ -42,6 +42,8 @@ pub(crate) enum Step {
         damage: Option<f64>,
     },
     Export,
+    /// Links another agent's folder, or unlinks it.
+    Link(bool),
 }
 
 #[derive(Debug)]
@@ -145,7 +147,8 @@ impl Dice {
                 name,
                 self.pick(on_disk).filter(|_| !self.one_in(6)).map(|it| it.0.clone()),
             ),
-            81..92 => {
+            81 => Step::Link(!model.is_linked),
+            82..92 => {
                 Step::Wait { seconds: self.pick([1, 1, 9, 11, 60, 86_400, -5, -4000]).unwrap() }
             }
             92..96 => Step::Restart {

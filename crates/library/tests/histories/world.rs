@@ -80,6 +80,15 @@ impl World {
             &Step::Restart { index, moves, resident } => self.restart(index, moves, resident),
             Step::Repair { damage } => self.repair(*damage),
             Step::Export => self.check_exports(),
+            &Step::Link(on) => {
+                let (client, folder) = (self.client(), self.path("agent"));
+                let linked = match on {
+                    true => client.send(Link { folder, adopt: false }),
+                    false => client.send(Unlink { folder }),
+                };
+                assert!(!linked.unwrap().unfinished);
+                self.model.is_linked = on;
+            }
         }
         // A change reloads by itself.
         if self.resident.is_some()
