@@ -3,7 +3,7 @@ use std::path::Path;
 use anyy_names::SkillName;
 use serde::{Deserialize, Serialize};
 
-use super::catalog::{objection, render};
+use super::catalog::{Reach, reach, render};
 use crate::catalog::{self, Audience};
 use crate::{Client, Label, Listed, Notice, Offered, Request, Result, discovery, entry};
 
@@ -50,11 +50,14 @@ impl Request for Admit {
     fn serve(self, client: &Client) -> Result<Admitted> {
         let listing = catalog::listing(client, Audience::Model)?;
         let (mut skills, mut offers) = (Vec::<InForce>::new(), vec![]);
-        for skill in listing.skills.into_iter().filter(|it| it.enabled && it.trusted) {
-            let offered = objection(&skill).is_none();
-            let Listed { name, description, location, revision, number, shadowed, .. } = skill;
-            let is_taken = shadowed || skills.last().is_some_and(|it| it.name == name);
-            let Some(location) = location.filter(|_| !is_taken) else { continue };
+        for skill in listing.skills {
+            let reach = reach(&skill).0;
+            let offered = reach == Reach::Model;
+            let Listed { name, description, location, revision, number, .. } = skill;
+            // The first row of a name is the skill that the name stands for.
+            let is_named =
+                reach >= Reach::NameOnly && skills.last().is_none_or(|it| it.name != name);
+            let Some(location) = location.filter(|_| is_named) else { continue };
             if offered {
                 offers.push(Offered {
                     name: name.clone(),

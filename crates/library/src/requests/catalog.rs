@@ -47,7 +47,7 @@ impl Request for Catalog {
         let listing = catalog::listing(client, Audience::Model)?;
         let (mut skills, mut omitted) = (vec![], vec![]);
         for skill in listing.skills {
-            let objection = objection(&skill).map(|(code, why)| (code.into(), why.into()));
+            let objection = reach(&skill).1.map(|(code, why)| (code.into(), why.into()));
             let Listed { name, description, source, location, .. } = skill;
             match objection {
                 Some((code, reason)) => {
@@ -65,20 +65,33 @@ impl Request for Catalog {
     }
 }
 
-pub(super) fn objection(skill: &Listed) -> Option<(&'static str, &str)> {
-    Some(match &skill.problem {
-        Some(problem) if skill.shadowed => ("shadowed", problem),
-        Some(problem) => ("broken", problem),
-        None if !skill.enabled => ("disabled", "it is disabled"),
-        None if !skill.trusted => ("untrusted", "its workspace is not trusted"),
-        None if !skill.model_invocable => {
-            ("not_model_invocable", "it sets disable-model-invocation")
-        }
+/// Who can start a skill. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    Nobody,
+    /// It is broken, but whoever names it is told why.
+    NameOnly,
+    Person,
+    Model,
+}
+
+/// The one rule for every host, with the code and the reason if the skill is not in the catalog.
+pub(super) fn reach(skill: &Listed) -> (Reach, Option<(&'static str, &str)>) {
+    let broken = if skill.enabled && skill.trusted { Reach::NameOnly } else { Reach::Nobody };
+    let (reach, code, reason) = match &skill.problem {
+        Some(problem) if skill.shadowed => (Reach::Nobody, "shadowed", problem.as_str()),
+        Some(problem) => (broken, "broken", problem.as_str()),
+        None if !skill.enabled => (Reach::Nobody, "disabled", "it is disabled"),
+        None if !skill.trusted => (Reach::Nobody, "untrusted", "its workspace is not trusted"),
         None if skill.location.as_ref().is_none_or(|it| it.contains(is_forbidden)) => {
-            ("broken", "its path has a control character")
+            (broken, "broken", "its path has a control character")
         }
-        None => return None,
-    })
+        None if !skill.model_invocable => {
+            (Reach::Person, "not_model_invocable", "it sets disable-model-invocation")
+        }
+        None => return (Reach::Model, None),
+    };
+    (reach, Some((code, reason)))
 }
 
 pub(super) fn render(skills: &[Offered]) -> String {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
+use super::catalog::{Reach, reach};
 use super::view::follow_links;
 use crate::catalog::{self, Audience};
 use crate::checkout::Checkout;
@@ -65,7 +66,7 @@ impl Request for Shelf {
 
     fn serve(self, client: &Client) -> Result<Vec<Shelved>> {
         let skills = catalog::listing(client, Audience::Model)?.skills.into_iter();
-        let usable = skills.filter(|it| it.enabled && it.trusted && it.problem.is_none());
+        let usable = skills.filter(|it| reach(it).0 >= Reach::Person);
         let shelved = usable.filter_map(|skill| {
             let Listed { name, description, source, revision, model_invocable, .. } = skill;
             let location = skill.location?;
