@@ -62,8 +62,12 @@ impl Stderr {
     }
 
     pub(crate) fn line(&self, text: &Text) {
+        let _ = self.try_line(text);
+    }
+
+    pub(crate) fn try_line(&self, text: &Text) -> io::Result<()> {
         self.clear_progress();
-        let _ = writeln!(io::stderr(), "{}", self.render(text));
+        writeln!(io::stderr(), "{}", self.render(text))
     }
 
     /// What [`Self::line`] would write, for a line editor to put above its prompt.

@@ -121,6 +121,11 @@ impl Chat {
         self.model.server()
     }
 
+    /// To be shown before the first message.
+    pub fn key_notice(&self) -> Option<Notice> {
+        self.model.key_notice()
+    }
+
     pub fn selection(&self) -> &Selection {
         &self.selection
     }

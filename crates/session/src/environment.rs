@@ -33,6 +33,10 @@ impl Environment {
         self.keys.get(variable).map(String::as_str).filter(|_| self.unusable != Some(variable))
     }
 
+    pub(crate) fn is_set(&self, variable: &str) -> bool {
+        self.keys.contains_key(variable)
+    }
+
     /// That key is no longer given out, and is still hidden in text.
     pub(crate) fn without_key(self, variable: &'static str) -> Self {
         Self { unusable: Some(variable), ..self }

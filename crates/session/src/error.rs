@@ -27,7 +27,7 @@ pub enum Error {
     #[error("cannot reach {server}: {cause}")]
     Unreachable { server: String, cause: String },
     #[error("{server} answered {status}: {said}")]
-    Rejected { server: String, status: u16, said: String, key_variable: &'static str },
+    Rejected { server: String, status: u16, said: String, key_advice: String },
     #[error("the answer from {server} broke off: {cause}")]
     BrokenOff { server: String, cause: String },
     #[error("{server} was silent for {seconds} s")]
@@ -109,9 +109,7 @@ impl Error {
                 "the tools are read, bash, skill_manage and codemode".into()
             }
             Self::Unreachable { .. } => "check that the server is running, and its address".into(),
-            Self::Rejected { status: 401 | 403, key_variable, .. } => {
-                format!("check the key in {key_variable}")
-            }
+            Self::Rejected { status: 401 | 403, key_advice, .. } => key_advice.clone(),
             Self::Rejected { status: 300..400 | 404 | 405, .. } => {
                 "check the model's name, and any base URL, which usually ends in /v1".into()
             }

@@ -7,7 +7,7 @@ use genai::chat::ChatRequest;
 
 use crate::admission::Admission;
 use crate::model::{self, Model};
-use crate::storage::{Journal, Record};
+use crate::storage::{Journal, Record, Reply};
 use crate::{CancellationToken, Environment, Error, Host, Result, tools};
 
 pub(crate) struct Turn<'a> {
@@ -46,8 +46,8 @@ impl Turn<'_> {
             let mut request = ChatRequest::new(model::messages(opening, &self.journal.records))
                 .with_system(&self.admission.instructions);
             request.tools = (!tools.is_empty()).then(|| tools.clone());
-            let (reply, cut_short) = model.ask(&request, self.host, self.cancel)?;
-            let (text, calls) = (reply.text.clone(), reply.calls.clone());
+            let reply = model.ask(&request, self.host, self.cancel)?;
+            let Reply { text, calls, cut_short, .. } = reply.clone();
             // Stored before any call runs, so that no change is made without a trace here.
             self.journal.append(vec![Record::Reply(reply)], self.environment)?;
             if let Some(reason) = cut_short {

@@ -110,7 +110,17 @@ impl Model {
         command: &mut Command,
         script: impl IntoIterator<Item = Step<'a>>,
     ) -> (Run, Vec<Request>) {
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        self.serve_to(command, Stdio::piped(), script)
+    }
+
+    #[track_caller]
+    pub(super) fn serve_to<'a>(
+        &self,
+        command: &mut Command,
+        stderr: Stdio,
+        script: impl IntoIterator<Item = Step<'a>>,
+    ) -> (Run, Vec<Request>) {
+        let child = command.stdout(Stdio::piped()).stderr(stderr).spawn().unwrap();
         let pid = Pid::from_child(&child);
         let waiter = std::thread::spawn(|| child.wait_with_output().unwrap());
         let (mut script, mut requests, mut held) = (script.into_iter(), vec![], vec![]);

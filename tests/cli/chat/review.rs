@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustix::process::Signal;
 use serde_json::json;
 
-use super::model::{Model, Step, call, meanwhile, say, status};
+use super::model::{Model, Step, call, delta, finished, meanwhile, say, status};
 use super::{addition, configure, entry, read, trail, with_notes};
 use crate::support::{TestHome, files_in};
 
@@ -259,4 +259,39 @@ fn a_requested_review_may_end_with_no_change_and_no_other_chat_takes_it_over() {
     let (run, _) = model.chat(&home, &["--resume=last", "-p", "/review"], [other, say("Nothing.")]);
 
     assert!(run.success().stderr.starts_with("Review finished, with nothing new to record\n"));
+}
+
+#[test]
+fn a_review_whose_reply_is_cut_short_is_never_said_to_have_finished() {
+    let (home, model) = always_reviewing("");
+    let cut = finished(vec![delta(json!({ "content": "I will" }))], "length");
+    let (run, _) = model.chat(&home, &["--json", "-p", "hi"], [say("ok"), cut]);
+    let (folder, id) = (home.profile().join("conversations"), run.json()["conversation"].take());
+    let id = id.as_str().unwrap();
+    let killed = folder.join(format!("pending/{id}-1.jsonl"));
+    fs_err::rename(folder.join(id).join("review-1.jsonl"), &killed).unwrap();
+    cut_before_last(&killed, "ended");
+    configure(&home, "");
+
+    let (next, _) = model.chat(&home, &["--json", "-p", "hi"], [say("ok")]);
+
+    for run in [run, next] {
+        assert_eq!(run.json()["reviews"][0]["state"], "abandoned");
+        assert!(run.success().stderr.contains("was given up: the model stopped before the end"));
+    }
+}
+
+/// R27
+#[test]
+fn a_notice_that_could_not_be_written_is_shown_later_and_is_no_change_of_that_run() {
+    let (home, model) = always_reviewing("");
+    let script = [say("ok"), read(&entry(&home, "notes")), lesson(), say("Done.")];
+    let (reader, closed) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = model.command(&home, &["-p", "hi"]);
+    model.serve_to(&mut command, closed.into(), script).0.success();
+
+    let (run, _) = model.chat(&home, &["--resume=last", "-p", "/review"], [status(400, "no")]);
+
+    assert!(run.exits(1).stderr.starts_with(NOTICE), "{}", run.stderr);
 }

@@ -81,6 +81,37 @@ fn format_1_keeps_opening_and_a_later_format_is_refused() {
     assert!(run.success().stderr.contains("left out 1 damaged line"));
     fs_err::write(&path, example.replace("\"format\":1", "\"format\":2")).unwrap();
     home.refuses("newer_format", ["chat", "--resume=5f2c", "-p", "More"]);
+    fs_err::write(&path, format!("{example}{{\"type\":\"conversation\",\"format\":2}}\n")).unwrap();
+    home.refuses("newer_format", ["chat", "--resume=5f2c", "-p", "More"]);
+}
+
+/// These bytes are what people have on disk. They must never be changed.
+#[test]
+fn every_kind_of_line_in_format_1_keeps_its_meaning() {
+    let home = TestHome::new();
+    for (path, text) in [
+        ("transcript.jsonl", include_str!("format-1/transcript.jsonl")),
+        ("review-1.jsonl", include_str!("format-1/review-1.jsonl")),
+    ] {
+        let folder = home.profile().join("conversations/5f2c9a01b7de");
+        fs_err::create_dir_all(&folder).unwrap();
+        fs_err::write(folder.join(path), text).unwrap();
+    }
+
+    let trail = trail(&home);
+    let (_, requests) =
+        super::Model::new().chat(&home, &["--resume=last", "-p", "On"], [say("ok")]);
+
+    let (message, review) = (&trail["admissions"][0], &trail["admissions"][1]);
+    assert_eq!(trail["notices"], json!([]));
+    assert_eq!(message["catalog"][0]["revision"]["number"], 2);
+    assert_eq!(message["files"][0]["access"], "invoked");
+    assert_eq!(review["review"], "5f2c9a01b7de-1");
+    assert_eq!(review["catalog"], message["catalog"]);
+    assert_eq!(review["files"][1]["access"], "written");
+    assert_eq!(requests[0].said_by("user"), ["Expanded", "On"]);
+    assert_eq!(requests[0].tools(), ["bash", "skill_manage", "codemode"]);
+    assert_eq!((requests[0].last("tool"), requests[0].last("assistant")), ("Withheld", "Hal"));
 }
 
 #[test]

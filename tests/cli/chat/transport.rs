@@ -97,6 +97,68 @@ fn a_call_in_a_stream_that_is_cut_or_out_of_tokens_never_runs() {
 }
 
 #[test]
+fn each_call_runs_once_however_a_compatible_server_numbers_it() {
+    let (home, model) = with_notes();
+    fs_err::write(home.work().join("a"), "Apples").unwrap();
+    fs_err::write(home.work().join("b"), "Bananas").unwrap();
+    for pair in [
+        json!([[null, "x"], [null, "y"]]),
+        json!([[null, ""], [null, ""]]),
+        json!([[0, "x"], [0, "y"]]),
+        json!([[1, "x"], [u32::MAX, "y"]]),
+    ] {
+        let pieces = [(&pair[0], "a"), (&pair[1], "b")].into_iter().flat_map(|(call, path)| {
+            let start = json!({ "name": "read", "arguments": "{\"path\":" });
+            let rest = json!({ "arguments": format!("{path:?}}}") });
+            [
+                json!({ "index": call[0], "id": call[1], "function": start }),
+                json!({ "index": call[0], "function": rest }),
+            ]
+        });
+        let deltas = pieces.map(|it| delta(json!({ "tool_calls": [it] }))).collect();
+
+        let (_, requests) = model.chat(&home, &["-p", "hi"], [finished(deltas, "stop"), say("ok")]);
+
+        assert_eq!(requests[1].said_by("tool"), ["Apples", "Bananas"], "{pair}");
+    }
+}
+
+#[test]
+fn a_finish_reason_ends_a_reply_unless_it_is_an_error_and_done_alone_is_no_reply() {
+    let (home, model) = with_notes();
+    let failed = finished(vec![delta(json!({ "content": "Half" }))], "error");
+    let whole =
+        json!({ "choices": [{ "delta": { "content": "Whole." }, "finish_reason": "stop" }] });
+    let script = [failed, stream("data: [DONE]\n\n"), events([whole], "")];
+
+    let (run, _) = model.chat(&home, &["-p", "hi"], script);
+
+    assert_eq!(run.success().stdout, "Whole.\n");
+}
+
+#[test]
+fn a_user_whose_key_is_held_back_is_told_what_to_set() {
+    let (home, model) = with_notes();
+    // This reaches the scripted model, but is no loopback address.
+    let url = model.url.replace("127.0.0.1", "0.0.0.0");
+    let ask = |variable, step| {
+        let mut command = home.command(["chat", "--model=m", "--base-url", &url, "-p", "hi"]);
+        command.envs([("NO_PROXY", "0.0.0.0"), ("no_proxy", "0.0.0.0"), (variable, KEY)]);
+        model.serve(&mut command, [step])
+    };
+    let advice = "if this server needs a key, run `export ANYY_API_KEY=...`";
+
+    let (refused, requests) = ask("OPENAI_API_KEY", status(401, "no"));
+    let (served, with_key) = ask("ANYY_API_KEY", say("ok"));
+
+    let notice = format!("note: OPENAI_API_KEY is not sent to {url}; {advice}\n");
+    assert!(refused.exits(1).stderr.starts_with(&notice), "{}", refused.stderr);
+    assert!(refused.stderr.contains(&format!("hint: {advice}")));
+    assert!(!requests[0].head.contains(KEY) && with_key[0].head.contains(KEY));
+    assert!(!served.success().stderr.contains("note:"));
+}
+
+#[test]
 fn a_silent_model_is_given_up_on() {
     let (home, model) = with_notes();
     configure(&home, "[model]\ntimeout_seconds = 2");
@@ -135,9 +197,10 @@ fn the_key_for_one_server_goes_to_no_other_that_a_stored_conversation_or_review_
     configure(&home, &format!("[model]\nbase_url = '{}'", new.url));
     let mut resume = home.command(["chat", "--resume=last", "-p", "more"]);
 
-    let (_, requests) = old.serve(resume.env("ANYY_API_KEY", KEY), [say("ok"), say("Nothing.")]);
+    let (run, requests) = old.serve(resume.env("ANYY_API_KEY", KEY), [say("ok"), say("Nothing.")]);
 
     assert!(requests.iter().all(|it| !it.head.contains(KEY)));
+    assert!(run.stderr.contains(&format!("send it ANYY_API_KEY, pass `--base-url {}`", old.url)));
 }
 
 #[test]

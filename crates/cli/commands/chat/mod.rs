@@ -19,8 +19,8 @@ use crate::output::Terminal;
 The tools are read, bash, skill_manage and codemode. A message that starts with /skill:NAME loads \
 that skill. Piped input is one message.
 
-Keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, and for a --base-url from \
-ANYY_API_KEY. They are never stored.
+Keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, and for a --base-url on \
+another machine only from ANYY_API_KEY. They are never stored.
 
 Example:
   anyy chat --model claude-sonnet-4-5
@@ -67,6 +67,9 @@ impl Arguments {
         let Self { resume, model, base_url, no_review, .. } = self;
         let options = Options { resume, model, base_url, tools, no_review };
         let chat = Chat::open(&context.client, Environment::new(std::env::vars_os()), options)?;
+        if let Some(notice) = chat.key_notice() {
+            terminal.stderr().notice(&notice.message);
+        }
         let message = match self.prompt {
             Some(message) => message,
             None if !io::stdin().is_terminal() => piped_message()?,

@@ -60,10 +60,7 @@ pub(super) fn tell(
 
 /// [`tell`], on stderr.
 pub(super) fn print(stderr: &Stderr, review: &mut Review) -> Option<Report> {
-    tell(stderr, review, |lines| {
-        lines.iter().for_each(|line| stderr.line(line));
-        true
-    })
+    tell(stderr, review, |lines| lines.iter().all(|line| stderr.try_line(line).is_ok()))
 }
 
 /// Tells of the reviews that earlier chats left. Returns what was told, and those to go on with.

@@ -48,7 +48,8 @@ fn exchange(
 ) -> Result<Exchange, Failure> {
     let stderr = terminal.stderr();
     let (reviews, mut to_run) = news::catch_up(&stderr, chat);
-    let mut exchange = Exchange { conversation: chat.id().into(), reviews, ..Exchange::default() };
+    let (conversation, notices) = (chat.id().into(), chat.key_notice().into_iter().collect());
+    let mut exchange = Exchange { conversation, reviews, notices, ..Exchange::default() };
     if message.trim() == "/review" {
         to_run.push(chat.request_review()?);
     } else {
@@ -56,7 +57,8 @@ fn exchange(
         let answer = chat.send(message, &mut screen, cancel);
         screen.finish(answer.as_ref().ok().map(|it| it.text.as_str()));
         let answer = answer?;
-        (exchange.changes, exchange.notices) = (screen.changes, screen.notices);
+        exchange.changes = screen.changes;
+        exchange.notices.extend(screen.notices);
         match chat.review_after(&answer) {
             Ok(review) => to_run.extend(review),
             Err(error) => stderr.notice(&format!("no review was started: {error}")),
@@ -65,9 +67,10 @@ fn exchange(
     }
     for mut review in to_run {
         review.run(cancel);
-        exchange.reviews.extend(news::print(&stderr, &mut review));
+        let report = news::print(&stderr, &mut review);
+        terminal.has_changed |= report.as_ref().is_some_and(|it| !it.operations.is_empty());
+        exchange.reviews.extend(report);
     }
-    terminal.has_changed |= exchange.reviews.iter().any(|it| !it.operations.is_empty());
     match exchange.reviews.last().filter(|_| exchange.answer.is_none()) {
         Some(Report { id, error: Some(error), .. }) => {
             let message = format!("review {id} did not finish: {error}");

@@ -9,15 +9,15 @@ const NO_RESULT: &str =
     "error: this call was interrupted. It may or may not have taken effect, so look first.";
 
 /// A reply that is not whole loses its calls, whose arguments may be cut short.
-pub(super) fn reply(content: Option<MessageContent>, is_whole: bool) -> Reply {
-    let mut parts = content.map(MessageContent::into_parts).unwrap_or_default();
+pub(super) fn reply(content: MessageContent, cut_short: Option<String>) -> Reply {
+    let mut parts = content.into_parts();
     let (mut text, mut calls) = (String::new(), vec![]);
     // Anthropic refuses a blank text block.
     parts.retain(|part| !matches!(part, ContentPart::Text(it) if it.trim().is_empty()));
     for part in &mut parts {
         match part {
             ContentPart::Text(more) => text += more,
-            ContentPart::ToolCall(call) if is_whole => {
+            ContentPart::ToolCall(call) if cut_short.is_none() => {
                 let arguments = call.fn_arguments.clone();
                 call.fn_arguments = sendable(&arguments);
                 calls.push(Call { tool: call.fn_name.clone(), arguments });
@@ -26,7 +26,7 @@ pub(super) fn reply(content: Option<MessageContent>, is_whole: bool) -> Reply {
         }
     }
     let original = (!calls.is_empty()).then(|| MessageContent::from_parts(parts));
-    Reply { text, calls, original }
+    Reply { text, calls, cut_short, original }
 }
 
 /// Providers refuse a history in which a call's arguments are not an object.

@@ -1,20 +1,26 @@
 //! One streamed request to a model, tried again where that can help.
 
+mod completion;
 mod history;
 mod route;
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyy_library::Notice;
 use futures_util::StreamExt;
 use genai::adapter::AdapterKind;
 use genai::chat::{
-    ChatOptions, ChatRequest, ChatStreamEvent, ReasoningEffort, StopReason, StreamEnd,
+    ChatOptions, ChatRequest, ChatStreamEvent, MessageContent, ReasoningEffort, StopReason,
+    StreamEnd,
 };
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ModelSpec, ServiceTarget};
+use parking_lot::Mutex;
 use serde_json::Value;
 
+use completion::Completion;
 pub(crate) use history::messages;
 pub use route::ModelChoice;
 pub(crate) use route::OWN_KEY;
@@ -29,6 +35,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const MAX_PAUSE: Duration = Duration::from_mins(1);
 const MAX_REPLY_BYTES: usize = 4 << 20;
 const MAX_EXCERPT_CHARACTERS: usize = 400;
+const ENDED_EARLY: &str = "the stream ended early";
 
 pub(crate) struct Model {
     pub(crate) choice: ModelChoice,
@@ -75,16 +82,22 @@ impl Model {
         self.route.server()
     }
 
-    /// The reply, and why the model stopped if that was before the reply's end.
+    /// Why a key that the user has set is not sent.
+    pub(crate) fn key_notice(&self) -> Option<Notice> {
+        let (variable, advice) = (self.route.withheld_key?, self.route.key_advice());
+        let message = format!("{variable} is not sent to {}; {advice}", self.server());
+        Some(Notice { code: "key_not_sent".into(), message })
+    }
+
     pub(crate) fn ask(
         &self,
         request: &ChatRequest,
         host: &mut dyn Host,
         cancel: &CancellationToken,
-    ) -> Result<(Reply, Option<String>)> {
+    ) -> Result<Reply> {
         let asking = async {
             let mut retries = 0;
-            let end = loop {
+            let (content, reason) = loop {
                 let Setback(cause, pause) = match self.stream(request.clone(), host).await {
                     Ok(end) => break end,
                     Err(setback) => setback,
@@ -101,14 +114,13 @@ impl Model {
                 host.tell(Event::Retrying { cause: &cause, after });
                 tokio::time::sleep(after).await;
             };
-            let cut_short = end.captured_stop_reason.filter(|reason| match reason {
+            let cut_short = reason.filter(|reason| match reason {
                 StopReason::MaxTokens(_) | StopReason::ContentFilter(_) => true,
                 // Elsewhere this is some server's own word for a normal end.
                 StopReason::Other(_) => self.route.kind == AdapterKind::Gemini,
                 _ => false,
             });
-            let reply = history::reply(end.captured_content, cut_short.is_none());
-            Ok((reply, cut_short.map(|reason| reason.raw().to_owned())))
+            Ok(history::reply(content, cut_short.map(|reason| reason.raw().to_owned())))
         };
         self.runtime.block_on(cancel.run_until_cancelled(asking)).ok_or(Error::Interrupted)?
     }
@@ -117,7 +129,7 @@ impl Model {
         &self,
         request: ChatRequest,
         host: &mut dyn Host,
-    ) -> Result<StreamEnd, Setback> {
+    ) -> Result<(MessageContent, Option<StopReason>), Setback> {
         let Route { kind, name, url, key, .. } = &self.route;
         let target = ModelSpec::Target(ServiceTarget {
             endpoint: Endpoint::from_owned(url.as_str()),
@@ -125,36 +137,57 @@ impl Model {
             auth: AuthData::from_single(key.as_deref().unwrap_or("none")),
             model: ModelIden::new(*kind, name.as_str()),
         });
-        let response = self.client.exec_chat_stream(target, request, Some(&self.options())).await;
+        let (completion, mut options) = (Arc::<Mutex<Completion>>::default(), self.options());
+        if *kind == AdapterKind::OpenAI {
+            let completion = completion.clone();
+            options = options.with_raw_frame_fn(move |_, frame| {
+                completion.lock().add(&frame.json().unwrap_or_default());
+            });
+        }
+        let response = self.client.exec_chat_stream(target, request, Some(&options)).await;
         let mut stream = response.map_err(|error| self.setback(&error))?.stream;
-        let mut size = 0;
-        while let Some(event) = stream.next().await {
+        let (mut text, mut size) = (String::new(), 0);
+        let end = loop {
+            let event = stream.next().await.transpose().map_err(|error| self.setback(&error))?;
             let mut call_size = 0;
-            match event.map_err(|error| self.setback(&error))? {
-                ChatStreamEvent::Chunk(chunk) => {
-                    size += chunk.content.len();
+            match &event {
+                Some(ChatStreamEvent::Chunk(chunk)) => {
+                    text += &chunk.content;
                     host.tell(Event::Text(&chunk.content));
                 }
-                ChatStreamEvent::ReasoningChunk(chunk) => size += chunk.content.len(),
+                Some(ChatStreamEvent::ReasoningChunk(chunk)) => size += chunk.content.len(),
                 // Each holds all of its call so far.
-                ChatStreamEvent::ToolCallChunk(chunk) => {
+                Some(ChatStreamEvent::ToolCallChunk(chunk)) => {
                     call_size = chunk.tool_call.fn_arguments.as_str().map_or(0, str::len);
                     size += 1;
                 }
-                ChatStreamEvent::End(end) if self.is_real(&end) => return Ok(end),
                 _ => {}
             }
-            if size + call_size > MAX_REPLY_BYTES {
+            if text.len() + size + call_size.max(completion.lock().size) > MAX_REPLY_BYTES {
                 return Err(Setback(Error::Incomplete("it is larger than 4 MiB".into()), None));
             }
-        }
-        Err(Setback(self.broken_off("the stream ended early"), None))
+            match event {
+                Some(ChatStreamEvent::End(end)) => break Some(end),
+                None => break None,
+                Some(_) => {}
+            }
+        };
+        let reply = match end {
+            _ if *kind == AdapterKind::OpenAI => {
+                std::mem::take(&mut *completion.lock()).finish(text, end.is_some())
+            }
+            Some(end) if self.is_real(&end) => {
+                Ok((end.captured_content.unwrap_or_default(), end.captured_stop_reason))
+            }
+            _ => Err(ENDED_EARLY),
+        };
+        reply.map_err(|cause| Setback(self.broken_off(cause), None))
     }
 
     /// For some wire formats, `genai` reports an end when the connection merely closes.
     fn is_real(&self, end: &StreamEnd) -> bool {
         match self.route.kind {
-            AdapterKind::OpenAI | AdapterKind::Anthropic => true,
+            AdapterKind::Anthropic => true,
             // Only its last line brings the usage, and older servers give no reason.
             AdapterKind::Ollama => end.captured_usage.is_some(),
             _ => end.captured_stop_reason.is_some(),
@@ -164,8 +197,8 @@ impl Model {
     fn options(&self) -> ChatOptions {
         let kind = self.route.kind;
         let options = ChatOptions::default()
-            .with_capture_content(true)
-            .with_capture_tool_calls(true)
+            .with_capture_content(kind != AdapterKind::OpenAI)
+            .with_capture_tool_calls(kind != AdapterKind::OpenAI)
             .with_capture_usage(kind == AdapterKind::Ollama)
             // Anthropic wants its thinking back with a tool's result.
             .with_capture_reasoning_content(kind == AdapterKind::Anthropic)
@@ -197,8 +230,8 @@ impl Model {
                 let said = self.excerpt(if body.is_empty() { canonical_reason } else { body });
                 let pause =
                     headers.get("retry-after").and_then(|it| it.to_str().ok()?.parse().ok());
-                let (status, key_variable) = (status.as_u16(), self.route.key_variable);
-                let error = Error::Rejected { server, status, said, key_variable };
+                let (status, key_advice) = (status.as_u16(), self.route.key_advice());
+                let error = Error::Rejected { server, status, said, key_advice };
                 return Setback(error, pause.map(Duration::from_secs));
             }
             genai::Error::ChatResponse { body, .. } => self.broken_off(&body.to_string()),

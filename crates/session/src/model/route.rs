@@ -25,7 +25,9 @@ pub(super) struct Route {
     pub(super) is_providers_own: bool,
     pub(super) key: Option<String>,
     /// Where the key came from, or would have.
-    pub(super) key_variable: &'static str,
+    key_variable: &'static str,
+    /// A variable whose key the user may expect to be sent, when none is.
+    pub(super) withheld_key: Option<&'static str>,
 }
 
 impl Route {
@@ -53,6 +55,9 @@ impl Route {
         let found = variables.iter().find_map(|&it| Some((it, environment.key(it)?)));
         let key_variable = found.map(|it| it.0).or(variables.first().copied()).unwrap_or(OWN_KEY);
         let key = found.map(|(_, key)| key.to_owned());
+        let mut expected = [OWN_KEY].into_iter().chain(usual.iter().copied());
+        let withheld_key =
+            expected.find(|it| key.is_none() && !is_providers_own && environment.is_set(it));
         match &key {
             None if is_providers_own && !usual.is_empty() => {
                 Err(Error::NoKey { model: choice.name.clone(), variable: key_variable })
@@ -60,7 +65,27 @@ impl Route {
             Some(key) if !key.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 Err(Error::BadKey(key_variable))
             }
-            _ => Ok(Self { kind, name: name.to_owned(), url, is_providers_own, key, key_variable }),
+            _ => Ok(Self {
+                kind,
+                name: name.to_owned(),
+                url,
+                is_providers_own,
+                key,
+                key_variable,
+                withheld_key,
+            }),
+        }
+    }
+
+    /// What to do if the server wants a key, or another.
+    pub(super) fn key_advice(&self) -> String {
+        let variable = self.key_variable;
+        match (&self.key, self.withheld_key) {
+            (Some(_), _) => format!("check the key in {variable}"),
+            (None, Some(OWN_KEY)) => {
+                format!("to send it {OWN_KEY}, pass `--base-url {}`", self.server())
+            }
+            (None, _) => format!("if this server needs a key, run `export {variable}=...`"),
         }
     }
 

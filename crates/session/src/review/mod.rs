@@ -138,6 +138,7 @@ impl Review {
             Ok(()) if self.ending().is_some() => return,
             Ok(()) => Ok(None),
             Err(Error::TooManySteps(_)) => Ok(Some(Error::TooManySteps(self.charter.max_steps))),
+            Err(error @ Error::Incomplete(_)) => Ok(Some(error)),
             Err(error) if self.attempts() >= MAX_ATTEMPTS => Ok(Some(error)),
             Err(error) => Err(error),
         };
@@ -149,16 +150,18 @@ impl Review {
     }
 
     fn attempt(&mut self, cancel: &CancellationToken) -> Result<()> {
-        let (mut steps, mut is_answered, mut skills) = (0, false, vec![]);
+        let (mut steps, mut last, mut skills) = (0, None, vec![]);
         for record in &self.journal.records {
             match record {
-                Record::Reply(reply) => (steps, is_answered) = (steps + 1, reply.calls.is_empty()),
+                Record::Reply(reply) => (steps, last) = (steps + 1, Some(reply)),
                 Record::Skills { skills: admitted } => skills.clone_from(admitted),
                 _ => {}
             }
         }
-        if is_answered || self.ending().is_some() {
+        if self.ending().is_some() {
             return Ok(());
+        } else if let Some(answer) = last.filter(|it| it.calls.is_empty()) {
+            return answer.cut_short.clone().map_or(Ok(()), |why| Err(Error::Incomplete(why)));
         } else if self.attempts() >= MAX_ATTEMPTS || cancel.is_cancelled() {
             return Err(Error::Interrupted);
         }

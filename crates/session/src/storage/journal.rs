@@ -110,8 +110,9 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<(Vec<Record>, usize)> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let lines = whole_lines(bytes).split(|&byte| byte == b'\n');
     let lines: Vec<&[u8]> = lines.filter(|line| !line.trim_ascii().is_empty()).collect();
-    let header = lines.first().and_then(|line| serde_json::from_slice(line).ok());
-    if let Some(Header { format }) = header.filter(|it: &Header| it.format > FORMAT) {
+    // Lines are only appended, so a later version that goes on with a file says so further down.
+    let headers = lines.iter().filter_map(|line| serde_json::from_slice(line).ok());
+    if let Some(format) = headers.map(|it: Header| it.format).find(|&it| it > FORMAT) {
         return Err(Error::NewerFormat { path: path.to_owned(), format });
     }
     let records: Vec<Record> =

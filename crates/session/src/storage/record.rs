@@ -86,6 +86,9 @@ pub(crate) struct Charter {
 pub(crate) struct Reply {
     pub(crate) text: String,
     pub(crate) calls: Vec<Call>,
+    /// Why the model stopped, if that was before the reply's end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cut_short: Option<String>,
     /// As it came, with the IDs and signed thoughts that its provider wants back.
     #[serde(skip)]
     pub(crate) original: Option<MessageContent>,
