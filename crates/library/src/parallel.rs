@@ -7,6 +7,8 @@ use std::thread::{self, ScopedJoinHandle};
 
 /// Reading and hashing fewer files than this takes less time than a thread costs.
 const FILES_PER_THREAD: usize = 64;
+/// So many bytes take about as long as opening one more file.
+const BYTES_LIKE_A_FILE: u64 = 8 << 10;
 
 /// `job` of each item, in order, on up to `threads` threads of which the caller's is one.
 pub(crate) fn map<T: Sync, R: Send>(
@@ -53,6 +55,13 @@ pub(crate) fn threads_for(files: usize) -> usize {
         0 | 1 => 1,
         wanted => wanted.min(thread::available_parallelism().map_or(1, usize::from)),
     }
+}
+
+/// [`threads_for`] files of these sizes.
+pub(crate) fn threads_for_files(sizes: impl Iterator<Item = u64>) -> usize {
+    let (files, cost) =
+        sizes.fold((0, 0), |(n, cost), size| (n + 1, cost + 1 + size / BYTES_LIKE_A_FILE));
+    threads_for(cost as usize).min(files)
 }
 
 fn finish<R>(thread: ScopedJoinHandle<'_, R>) -> R {

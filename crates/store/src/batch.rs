@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 use std::ops::Deref;
+use std::sync::{Mutex, PoisonError};
 
 use crate::log::commit::CommitText;
-use crate::log::object::{self, Encoder};
+use crate::log::object::{self, Effort};
 use crate::log::record::{self, RecordKind};
 use crate::{BlobId, Commit, OperationId, Store, StoreError, Tree, TreeEntry, TreeId};
 
@@ -17,44 +18,43 @@ pub struct Batch<'a> {
     /// Where the log ended, once any of this batch may have been written after that.
     undo: Option<u64>,
     buffer: Vec<u8>,
-    held: HashSet<[u8; 32]>,
-    encoder: Encoder,
+    /// The objects that are known to be intact, or are in this batch.
+    held: Mutex<HashSet<[u8; 32]>>,
 }
+
+/// An object's record, which [`Batch::add_object`] must be given. `None` if it is stored already.
+#[must_use]
+pub struct Encoded(Option<Vec<u8>>);
 
 impl<'a> Batch<'a> {
     pub(crate) fn new(store: &'a mut Store) -> Self {
-        Self {
-            store,
-            undo: None,
-            buffer: vec![],
-            held: HashSet::new(),
-            encoder: Encoder::default(),
-        }
+        Self { store, undo: None, buffer: vec![], held: Mutex::default() }
     }
 
-    /// Stores a file's bytes, which must be those of `entry`. `earlier` is the same path's
-    /// previous version.
-    pub fn put_blob(
-        &mut self,
+    /// Encodes a file's bytes, which must be those of `entry`. `earlier` is the same path's
+    /// previous version. Several threads may do so at once.
+    pub fn encode_blob(
+        &self,
         entry: &TreeEntry,
         bytes: &[u8],
         earlier: Option<BlobId>,
-    ) -> Result<(), StoreError> {
+        effort: Effort,
+    ) -> Result<Encoded, StoreError> {
         debug_assert_eq!(entry.blob, BlobId::of(bytes));
-        self.put(entry.blob.0, bytes, earlier.map(|id| id.0))
+        self.encode(entry.blob.0, bytes, earlier.map(|id| id.0), effort)
     }
 
     /// Reads a blob, and notes that it is intact, so that putting it costs nothing more.
-    pub fn fetch_blob(&mut self, id: BlobId) -> Result<Vec<u8>, StoreError> {
+    pub fn fetch_blob(&self, id: BlobId) -> Result<Vec<u8>, StoreError> {
         let bytes = self.store.blob(id)?;
-        self.held.insert(id.0);
+        self.hold(id.0);
         Ok(bytes)
     }
 
     /// [`Self::fetch_blob`] for a tree.
-    pub fn fetch_tree(&mut self, id: TreeId) -> Result<Tree, StoreError> {
+    pub fn fetch_tree(&self, id: TreeId) -> Result<Tree, StoreError> {
         let tree = self.store.tree(id)?;
-        self.held.insert(id.0);
+        self.hold(id.0);
         Ok(tree)
     }
 
@@ -72,14 +72,29 @@ impl<'a> Batch<'a> {
         bytes: &[u8],
         earlier: Option<[u8; 32]>,
     ) -> Result<(), StoreError> {
-        if !self.held.insert(id) {
-            return Ok(());
-        }
-        let Some(base) = object::plan(&id, bytes.len(), earlier, |id| self.store.object(id)) else {
-            return Ok(());
-        };
-        let base = base.as_ref().map(|(key, base)| (*key, &base.bytes[..]));
-        let payload = self.encoder.payload(object::key(&id), bytes, base)?;
+        self.add_object(self.encode(id, bytes, earlier, Effort::USUAL)?)
+    }
+
+    fn encode(
+        &self,
+        id: [u8; 32],
+        bytes: &[u8],
+        earlier: Option<[u8; 32]>,
+        effort: Effort,
+    ) -> Result<Encoded, StoreError> {
+        let plan = || object::plan(&id, bytes.len(), earlier, |id| self.store.object(id));
+        let payload =
+            |base: Option<_>| object::payload(object::key(&id), bytes, base.as_ref(), effort);
+        Ok(Encoded(self.hold(id).then(plan).flatten().map(payload).transpose()?))
+    }
+
+    /// Whether the object is new to this batch.
+    fn hold(&self, id: [u8; 32]) -> bool {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner).insert(id)
+    }
+
+    pub fn add_object(&mut self, Encoded(payload): Encoded) -> Result<(), StoreError> {
+        let Some(payload) = payload else { return Ok(()) };
         self.add(RecordKind::Object, &payload)?;
         if self.buffer.len() >= BUFFER_BYTES {
             self.write_buffer()?;

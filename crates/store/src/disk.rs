@@ -37,6 +37,14 @@ pub fn is_unsupported(errno: Errno) -> bool {
     [Errno::INVAL, Errno::NOSYS, Errno::NOTTY, Errno::NOTSUP, Errno::OPNOTSUPP].contains(&errno)
 }
 
+/// Sets the disk to work on a file that will be synced later. It is only a hint.
+pub fn start_writing(file: &File) {
+    // On Linux this starts the write-back, and pages that are being written stay in memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+    let _ = file;
+}
+
 /// [`sync_all`] for a file or folder that is not open.
 pub fn sync_path(path: &Path) -> io::Result<()> {
     sync_all(&File::open(path)?)

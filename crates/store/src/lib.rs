@@ -19,7 +19,7 @@ mod rewrite;
 mod store;
 mod survey;
 
-pub use batch::Batch;
+pub use batch::{Batch, Encoded};
 pub use error::StoreError;
 pub use history::{
     Action, Actor, BlobId, Change, Channel, Commit, Difference, Kind, Need, Needs, Operation,
@@ -28,6 +28,7 @@ pub use history::{
 };
 pub use index::Ref;
 pub use lock::{Ownership, ReadLock};
+pub use log::object::Effort;
 pub use objects::Objects;
 pub use rewrite::Rewrite;
 pub use store::Store;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::log::chain::{Cache, Verified};
 use crate::log::commit::CommitText;
-use crate::log::object::{self, Encoder, Key, Stored};
+use crate::log::object::{self, Effort, Key, Stored};
 use crate::log::record::RecordKind;
 use crate::log::scan::Scan;
 use crate::log::{FIRST_RECORD, Log};
@@ -28,7 +28,6 @@ pub(crate) struct Generation {
     log: Log,
     locations: HashMap<Key, Range<u64>>,
     cache: Cache,
-    encoder: Encoder,
     pub(crate) head: Option<OperationId>,
     is_sealed: bool,
 }
@@ -88,7 +87,6 @@ impl<'a> Rewrite<'a> {
             log: store.log.begin_next()?,
             locations: HashMap::new(),
             cache: Cache::default(),
-            encoder: Encoder::default(),
             head: None,
             is_sealed: true,
         };
@@ -194,8 +192,7 @@ impl Generation {
     }
 
     fn encode(&mut self, key: Key, bytes: &[u8], base: Option<&(Key, Verified)>) -> Result<()> {
-        let prefix = base.map(|(key, base)| (*key, &base.bytes[..]));
-        let payload = self.encoder.payload(key, bytes, prefix)?;
+        let payload = object::payload(key, bytes, base, Effort::USUAL)?;
         let is_delta = Stored::parse(&payload).is_some_and(|stored| stored.base.is_some());
         let depth = base.filter(|_| is_delta).map_or(0, |(_, base)| base.depth + 1);
         self.cache.insert(key, &Verified::new(bytes.to_vec(), depth));

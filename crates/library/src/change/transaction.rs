@@ -3,8 +3,8 @@ use std::collections::{BTreeMap, HashMap};
 use anyy_names::{SkillName, SkillPath};
 use anyy_package::Frontmatter;
 use anyy_store::{
-    Action, Batch, Change, Commit, Kind, Operation, Origin, RequestId, Revision, RevisionId,
-    SkillState, Store, StoreError, Time, Tree, TreeEntry, TreeId,
+    Action, Batch, Change, Commit, Effort, Kind, Operation, Origin, RequestId, Revision,
+    RevisionId, SkillState, Store, StoreError, Time, Tree, TreeEntry, TreeId,
 };
 
 use super::{ChangeView, Memos, Outcome};
@@ -90,9 +90,12 @@ impl<'a> Transaction<'a> {
     ) -> Result<(Tree, BTreeMap<SkillPath, Vec<u8>>)> {
         let tree = self.batch.fetch_tree(id)?;
         let lacking = tree.files.iter().filter(|(path, entry)| !old.has(path, entry));
-        let files =
-            lacking.map(|(path, entry)| Ok((path.clone(), self.batch.fetch_blob(entry.blob)?)));
-        let files = files.collect::<Result<_>>()?;
+        let lacking = Vec::from_iter(lacking);
+        let threads = parallel::threads_for_files(lacking.iter().map(|(_, it)| it.size));
+        let files = parallel::map(&lacking, threads, |&(path, entry)| {
+            Ok((path.clone(), self.batch.fetch_blob(entry.blob)?))
+        });
+        let files = files.into_iter().collect::<Result<_>>()?;
         Ok((tree, files))
     }
 
@@ -112,17 +115,20 @@ impl<'a> Transaction<'a> {
         let last = parked_tree.as_ref().unwrap_or(&old.expected);
         let bytes = |path: &SkillPath| target.bytes.get(path).copied();
         let contents = Contents { tree: &target.tree, bytes: &bytes };
-        let store_files = || {
-            target.bytes.iter().try_for_each(|(&path, bytes)| {
-                let earlier = last.files.get(path).map(|it| it.blob);
-                self.batch.put_blob(&target.tree.files[path], bytes, earlier)
+        let files =
+            target.bytes.iter().map(|(&path, &bytes)| (path, &target.tree.files[path], bytes));
+        let files = Vec::from_iter(files);
+        let effort = Effort::for_change_of(files.iter().map(|it| it.2.len()).sum());
+        let threads = parallel::threads_for_files(files.iter().map(|it| it.1.size));
+        let encode = || {
+            parallel::map(&files, threads, |&(path, entry, bytes)| {
+                self.batch.encode_blob(entry, bytes, last.files.get(path).map(|it| it.blob), effort)
             })
         };
-        let (stored, stamp) =
-            parallel::join(target.bytes.len() >= FILES_WORTH_A_THREAD, store_files, || {
-                self.staging.put(name, old, change.snapshot.or(change.previous), &contents)
-            });
-        stored?;
+        let (encoded, stamp) = parallel::join(files.len() >= FILES_WORTH_A_THREAD, encode, || {
+            self.staging.put(name, old, change.snapshot.or(change.previous), &contents)
+        });
+        encoded.into_iter().try_for_each(|blob| self.batch.add_object(blob?))?;
         if let Some(stamp) = stamp? {
             self.memos.push((name.clone(), Memo::new(stamp, target.frontmatter).to_bytes()));
         }
@@ -280,16 +286,20 @@ impl<'a> Transaction<'a> {
         checkout: &Checkout,
         files: impl Iterator<Item = (&'f SkillPath, &'f TreeEntry)>,
     ) -> Result<()> {
-        for (path, entry) in files {
-            let is_stored =
-                checkout.unedited.contains_key(path) && self.batch.fetch_blob(entry.blob).is_ok();
-            if !is_stored && let Some(bytes) = checkout.bytes(path)? {
-                self.batch.put_blob(
-                    entry,
-                    &bytes,
-                    checkout.expected.files.get(path).map(|it| it.blob),
-                )?;
+        let files = Vec::from_iter(files);
+        let threads = parallel::threads_for_files(files.iter().map(|(_, it)| it.size));
+        let encoded = parallel::map(&files, threads, |&(path, entry)| -> Result<_> {
+            if checkout.unedited.contains_key(path) && self.batch.fetch_blob(entry.blob).is_ok() {
+                return Ok(None);
             }
+            let earlier = checkout.expected.files.get(path).map(|it| it.blob);
+            let encode = |bytes: &[u8]| {
+                self.batch.encode_blob(entry, bytes, earlier, Effort::for_change_of(bytes.len()))
+            };
+            Ok(checkout.bytes(path)?.as_deref().map(encode).transpose()?)
+        });
+        for blob in encoded.into_iter().filter_map(Result::transpose) {
+            self.batch.add_object(blob?)?;
         }
         Ok(())
     }

@@ -327,15 +327,15 @@ impl Walk<'_> {
             match room.checked_sub(size) {
                 Some(rest) => {
                     room = rest;
-                    fitting.push(path);
+                    fitting.push((path, size));
                 }
                 None => checkout
                     .unstorable
                     .push((path.as_str().into(), LayoutError::TooLarge.to_string())),
             }
         }
-        let threads = parallel::threads_for(fitting.len());
-        let found = parallel::map(&fitting, threads, |path| {
+        let threads = parallel::threads_for_files(fitting.iter().map(|(_, size)| *size));
+        let found = parallel::map(&fitting, threads, |(path, _)| {
             Ok::<_, io::Error>(read_entry(&checkout.root.join(path))?.map(|(entry, file)| {
                 let is_needed = self.keeps_unedited
                     || path.is_entry_file()
@@ -343,7 +343,7 @@ impl Walk<'_> {
                 (entry, file.id, is_needed.then_some(file))
             }))
         });
-        for (path, found) in fitting.into_iter().zip(found) {
+        for ((path, _), found) in fitting.into_iter().zip(found) {
             let Some((entry, id, file)) = found? else { continue };
             // Not the size that it was chosen by: a file that is being written may have grown.
             match layout.add(&path, entry.size) {

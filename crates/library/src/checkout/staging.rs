@@ -297,6 +297,7 @@ fn write(path: &Path, bytes: &[u8], executable: bool) -> io::Result<fs_err::File
     let mode = if executable { 0o755 } else { 0o644 };
     let mut file = fs_err::OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;
     file.write_all(bytes)?;
+    disk::start_writing(&file);
     // The umask may take away any bit but the one that history records.
     if executable {
         file.set_permissions(PermissionsExt::from_mode(

@@ -47,7 +47,7 @@ impl CommitText {
         if texts.len() > MAX_PAYLOAD_BYTES {
             return Err(StoreError::CommitTooLarge);
         }
-        Ok(object::compress(&texts, VOCABULARY.as_bytes())?)
+        Ok(object::compress(&texts, VOCABULARY.as_bytes(), object::Effort::USUAL)?)
     }
 
     pub(crate) fn parse(payload: &[u8]) -> Option<Self> {

@@ -19,7 +19,7 @@ const RAW: u8 = 0;
 const ZSTD: u8 = 1;
 const DELTA: u8 = 2;
 
-const LEVEL: i32 = 3;
+const LARGE_CHANGE_BYTES: usize = 256 << 10;
 /// Past this, the level's own match finder forgets most of a prefix.
 const LONG_PREFIX_BYTES: usize = 256 << 10;
 
@@ -76,38 +76,43 @@ impl<'a> Stored<'a> {
     }
 }
 
-/// Makes payloads, keeping its tables from one object to the next.
-#[derive(Default)]
-pub(crate) struct Encoder(CCtx<'static>);
+/// How hard a whole object is compressed. A delta is mostly long matches, and quick either way.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort(i32);
 
-impl Encoder {
-    pub(crate) fn payload(
-        &mut self,
-        key: Key,
-        bytes: &[u8],
-        base: Option<(Key, &[u8])>,
-    ) -> io::Result<Vec<u8>> {
-        let Some((base_key, prefix)) = base else {
-            let whole = compress_in(&mut self.0, bytes)?;
-            let (encoding, data) =
-                if whole.len() < bytes.len() { (ZSTD, &whole[..]) } else { (RAW, bytes) };
-            return Ok([&key[..], &[encoding], data].concat());
-        };
-        let delta = compress(bytes, prefix)?;
-        Ok(if delta.len() + base_key.len() < bytes.len() {
-            [&key[..], &[DELTA], &base_key, &delta].concat()
-        } else {
-            [&key[..], &[RAW], bytes].concat()
-        })
+impl Effort {
+    pub(crate) const USUAL: Self = Self(3);
+
+    /// For a change of this size. Compression is most of a large one's time, and the quickest
+    /// level halves that, for about a tenth more bytes.
+    pub fn for_change_of(bytes: usize) -> Self {
+        if bytes > LARGE_CHANGE_BYTES { Self(1) } else { Self::USUAL }
     }
 }
 
+pub(crate) fn payload(
+    key: Key,
+    bytes: &[u8],
+    base: Option<&(Key, Verified)>,
+    effort: Effort,
+) -> io::Result<Vec<u8>> {
+    let (encoding, base_key, frame) = match base {
+        None => (ZSTD, &[][..], compress(bytes, &[], effort)?),
+        Some((key, base)) => (DELTA, &key[..], compress(bytes, &base.bytes, Effort::USUAL)?),
+    };
+    Ok(if base_key.len() + frame.len() < bytes.len() {
+        [&key[..], &[encoding], base_key, &frame].concat()
+    } else {
+        [&key[..], &[RAW], bytes].concat()
+    })
+}
+
 /// One zstd frame. A prefix, unlike a dictionary, is taken as plain bytes whatever it starts with.
-pub(super) fn compress(bytes: &[u8], prefix: &[u8]) -> io::Result<Vec<u8>> {
+pub(super) fn compress(bytes: &[u8], prefix: &[u8], Effort(level): Effort) -> io::Result<Vec<u8>> {
+    let mut frame = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
     let is_dictionary = prefix.starts_with(&zstd_safe::MAGIC_DICTIONARY.to_le_bytes());
     if prefix.len() <= LONG_PREFIX_BYTES && !is_dictionary {
-        let mut frame = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
-        let compress = |it: &mut CCtx<'_>| it.compress_using_dict(&mut frame, bytes, prefix, LEVEL);
+        let compress = |it: &mut CCtx<'_>| it.compress_using_dict(&mut frame, bytes, prefix, level);
         ENCODER.with_borrow_mut(compress).map_err(zstd_error)?;
         return Ok(frame);
     }
@@ -118,12 +123,7 @@ pub(super) fn compress(bytes: &[u8], prefix: &[u8]) -> io::Result<Vec<u8>> {
         context.set_parameter(CParameter::EnableLongDistanceMatching(true)).map_err(zstd_error)?;
     }
     context.ref_prefix(prefix).map_err(zstd_error)?;
-    compress_in(&mut context, bytes)
-}
-
-fn compress_in(context: &mut CCtx<'_>, bytes: &[u8]) -> io::Result<Vec<u8>> {
-    context.set_parameter(CParameter::CompressionLevel(LEVEL)).map_err(zstd_error)?;
-    let mut frame = Vec::with_capacity(zstd_safe::compress_bound(bytes.len()));
+    context.set_parameter(CParameter::CompressionLevel(level)).map_err(zstd_error)?;
     context.compress2(&mut frame, bytes).map_err(zstd_error)?;
     Ok(frame)
 }
