@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the other skill managers under target/, then runs the benchmarks with these arguments.
-# It needs git, zip, unzip, curl, and Node 22.20 or later.
+# It needs git, zip, unzip, curl, strace, GNU time, and Node 22.20 or later.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

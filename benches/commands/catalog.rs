@@ -35,7 +35,8 @@ pub(crate) fn list_and_catalog(rng: &mut Rng) {
             for verb in ["list", "catalog"] {
                 let ours =
                     Contender::new("anyy", |_| vec![elsewhere(vec![profile, "skills", verb])]);
-                let peer = Contender::new("agents-skills list", |_| vec![list()]);
+                let peer = Contender::new("agents-skills list", |_| vec![list()])
+                    .goal((count > 10).then_some(0.5));
                 compare(&format!("`{verb}`, {source}"), &size, rounds, ours, vec![peer]);
             }
         }
@@ -56,7 +57,7 @@ pub(crate) fn status(rng: &mut Rng) {
     std::thread::sleep(std::time::Duration::from_millis(1100));
 
     let (ours, git) = (|| workspace.anyy(["skills", "status"]), || workspace.git(["status"]));
-    let peers = vec![Contender::new("git status", |_| vec![git()])];
+    let peers = vec![Contender::new("git status", |_| vec![git()]).goal(1.0)];
     compare("`status`", "1000 skills", 21, Contender::new("anyy", |_| vec![ours()]), peers);
     for said in [printed(ours()), printed(git())] {
         assert!(said.contains("skill-500") && !said.contains("skill-499"), "{said}");

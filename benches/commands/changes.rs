@@ -62,7 +62,10 @@ pub(crate) fn rollback(rng: &mut Rng) {
                 workspace.git(["commit", "-qm", "roll back"]),
             ]
         };
-        let peers = vec![Contender::new("git restore, commit", git)];
+        let peers = vec![
+            Contender::new("git restore, commit", git)
+                .goal((changed == 2 && size.0 < 1000).then_some(0.5)),
+        ];
         compare(work, &label(size), rounds(size), Contender::new("anyy", ours), peers);
         workspace.assert_both_have(&versions[(WARM_UP + rounds(size) - 1) % 2]);
     }
@@ -83,14 +86,16 @@ pub(crate) fn install_many(rng: &mut Rng) {
                 ["skills", "install"].into_iter().chain(packages.iter().map(|it| &**it));
             vec![homes[round].anyy(arguments)]
         });
-        let git = Contender::new("unzip, git add, commit", |round| homes[round].git_install(&all));
+        let git = Contender::new("unzip, git add, commit", |round| homes[round].git_install(&all))
+            .goal(0.5);
         let npm = Contender::new("unzip, skills add", |round| {
             let add = ["add", "./unpacked", "-g", "-y", "--skill", "*", "--agent", "claude-code"];
             vec![
                 homes[round].program("unzip", ["-q", &all, "-d", "unpacked"]),
                 homes[round].program("skills", add),
             ]
-        });
+        })
+        .goal(0.1);
         compare("Install many", &format!("{count} packages"), rounds, ours, vec![git, npm]);
         for skill in &skills {
             skill.assert_is_in(&homes[0].path(".claude/skills").join(&skill.name));
@@ -107,12 +112,14 @@ fn time_installs(work: &str, size: Size, workspace: &Workspace, skills: Vec<Skil
     let unzip =
         |round: usize, into| workspace.program("unzip", ["-qo", &packages[round], "-d", into]);
     let peers = vec![
-        Contender::new("unzip, git add, commit", |round| workspace.git_install(&packages[round])),
+        Contender::new("unzip, git add, commit", |round| workspace.git_install(&packages[round]))
+            .goal(0.5),
         Contender::new("unzip, agents-skills add", |round| {
             let folder = format!("./unpacked/{}", skills[round].name);
             let add = workspace.program("agents-skills", ["add", "--force", &folder]);
             vec![unzip(round, "unpacked"), add]
-        }),
+        })
+        .goal(1.0),
         Contender::new("unzip alone", |round| vec![unzip(round, "plain")]),
     ];
     compare(work, &label(size), rounds(size), Contender::new("anyy", ours), peers);

@@ -33,7 +33,7 @@ fn time_commands(rng: &mut Rng, size: &str, resident: &Workspace, offline: &Work
             let rest = rest(round);
             vec![home.anyy(verb.split(' ').chain(rest.split_terminator('|')))]
         };
-        let peer = Contender::new("the same offline", |round| command(offline, round));
+        let peer = Contender::new("the same offline", |round| command(offline, round)).goal(1.0);
         let ours = Contender::new("anyy", |round| command(resident, round));
         let work = format!("`{}`, resident", verb.trim_start_matches("skills "));
         compare(&work, size, ROUNDS, ours, vec![peer]);

@@ -29,7 +29,8 @@ pub(crate) fn growth(rng: &mut Rng) {
     let packages = Vec::from_iter(skills.map(|it| empty.package(&it, &it.name)));
     let time = |work, arguments: &dyn Fn(usize) -> String| {
         let command = |home: &Workspace, round| vec![home.anyy(arguments(round).split('|'))];
-        let small = Contender::new("the same in an empty profile", |round| command(&empty, round));
+        let small = Contender::new("the same in an empty profile", |round| command(&empty, round))
+            .goal(1.5);
         let ours = Contender::new("anyy", |round| command(&large, round));
         compare(work, "10000 skills, 100000 operations", ROUNDS, ours, vec![small]);
     };

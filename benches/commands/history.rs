@@ -20,7 +20,11 @@ pub(crate) fn history(rng: &mut Rng) {
         let anyy = || workspace.anyy(["skills"].iter().chain(ours).copied());
         let git = || workspace.git(theirs.iter().copied());
         let label = format!("git {}", theirs[0]);
-        let peers = vec![Contender::new(&label, |_| vec![git()])];
+        let peers = vec![Contender::new(&label, |_| vec![git()]).goal(if work == "`history`" {
+            0.5
+        } else {
+            1.0
+        })];
         compare(work, size, 21, Contender::new("anyy", |_| vec![anyy()]), peers);
         (printed(anyy()), printed(git()))
     };
@@ -62,7 +66,8 @@ pub(crate) fn audit(rng: &mut Rng) {
                     ours: &dyn Fn(usize) -> String,
                     theirs: &dyn Fn(usize) -> String| {
             let ours = Contender::new("anyy", |round| vec![workspace.anyy(ours(round).split(' '))]);
-            let git = Contender::new(peer, |round| vec![workspace.git(theirs(round).split(' '))]);
+            let git = Contender::new(peer, |round| vec![workspace.git(theirs(round).split(' '))])
+                .goal(0.5);
             compare(work, &size, rounds, ours, vec![git]);
         };
 

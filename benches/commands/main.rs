@@ -7,6 +7,7 @@
 mod admission;
 mod catalog;
 mod changes;
+mod costs;
 mod gateway;
 mod growth;
 mod history;
@@ -42,6 +43,9 @@ const GROUPS: &[(&str, Group)] = &[
     ("audit", history::audit),
     ("git-export", teams::git_export),
     ("sync", teams::sync),
+    ("syncs", costs::syncs),
+    ("memory", costs::memory),
+    ("bytes", costs::bytes),
 ];
 
 #[derive(Parser)]

@@ -9,18 +9,26 @@ pub(crate) const WARM_UP: usize = 2;
 /// One way of doing the work.
 pub(crate) struct Contender<'a> {
     label: &'a str,
+    goal: Option<f64>,
     round: Box<dyn FnMut(usize) -> Vec<Command> + 'a>,
 }
 
 impl<'a> Contender<'a> {
     /// `round` prepares the round with that number, off the clock, and gives the commands to time.
     pub(crate) fn new(label: &'a str, round: impl FnMut(usize) -> Vec<Command> + 'a) -> Self {
-        Self { label, round: Box::new(round) }
+        Self { label, goal: None, round: Box::new(round) }
+    }
+
+    /// The most that our time should be, as a share of this one's.
+    pub(crate) fn goal(self, ratio: impl Into<Option<f64>>) -> Self {
+        Self { goal: ratio.into(), ..self }
     }
 }
 
 pub(crate) fn print_headings() {
-    println!("| Work | Size | anyy | Beside | Its time | Ratio |\n|---|---|--:|---|--:|--:|");
+    println!(
+        "| Work | Size | anyy | Beside | Its time | Ratio | Goal |\n|---|---|--:|---|--:|--:|---|"
+    );
 }
 
 /// Runs `WARM_UP + rounds` rounds, and prints a row for each of `peers`.
@@ -44,17 +52,32 @@ pub(crate) fn compare(
             times.extend((round >= WARM_UP).then(|| start.elapsed().as_secs_f64() * 1e3));
         }
     }
-    let mut results = all.into_iter().map(|(contender, times)| (contender.label, summarise(times)));
+    let mut results = all.into_iter().map(|(contender, times)| (contender, summarise(times)));
     let (_, (our_median, our_text)) = results.next().unwrap();
     if count == 1 {
-        println!("| {work} | {size} | {our_text} | | | |");
+        print_alone(work, size, &our_text);
     }
-    for (label, (median, text)) in results {
-        println!(
-            "| {work} | {size} | {our_text} | {label} | {text} | {:.2} |",
-            our_median / median
-        );
+    for (Contender { label, goal, .. }, (median, text)) in results {
+        print_beside(work, size, [&our_text, label, &text], our_median / median, goal);
     }
+}
+
+pub(crate) fn print_alone(work: &str, size: &str, ours: &str) {
+    println!("| {work} | {size} | {ours} | | | | |");
+}
+
+pub(crate) fn print_beside(
+    work: &str,
+    size: &str,
+    [ours, peer, theirs]: [&str; 3],
+    ratio: f64,
+    goal: Option<f64>,
+) {
+    let ratio = (ratio * 100.0).round() / 100.0;
+    let verdict =
+        goal.map(|it| if ratio <= it { format!("{it}, met") } else { format!("**{it}, missed**") });
+    let verdict = verdict.unwrap_or_default();
+    println!("| {work} | {size} | {ours} | {peer} | {theirs} | {ratio:.2} | {verdict} |");
 }
 
 /// [`compare`] for work that starts no process.
@@ -66,7 +89,7 @@ pub(crate) fn time_calls(work: &str, size: &str, rounds: usize, mut call: impl F
         start.elapsed().as_secs_f64() * 1e3
     });
     let times = Vec::from_iter(times).split_off(WARM_UP);
-    println!("| {work} | {size} | {} | | | |", summarise(times).1);
+    print_alone(work, size, &summarise(times).1);
 }
 
 /// Runs a command that must succeed, and discards what it prints.

@@ -88,6 +88,20 @@ impl Workspace {
         command
     }
 
+    /// [`Self::anyy`], started by a program that watches it.
+    pub(crate) fn anyy_under<'a>(
+        &self,
+        program: &str,
+        options: &[&'a str],
+        arguments: impl IntoIterator<Item = &'a str>,
+    ) -> Command {
+        let anyy = self.anyy(arguments);
+        let mut command = self.program(program, options.iter().copied());
+        command.arg(anyy.get_program()).args(anyy.get_args());
+        command.env("ANYY_CLOCK", self.clock.get().to_string());
+        command
+    }
+
     pub(crate) fn git<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Command {
         let mut command = self.program("git", arguments);
         command.env("GIT_CONFIG_NOSYSTEM", "1").current_dir(self.repository());
