@@ -37,7 +37,7 @@ def main() -> None:
     width, height = LABELS + PLOT + 20, TOP + ROW * len(ratios) + 8
     title = "anyy's time as a share of the other tool's. The stroke is the goal; red misses it."
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"',
         'font-family="sans-serif" font-size="11">',
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
         text(width / 2, 16, title, "middle"),
