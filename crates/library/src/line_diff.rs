@@ -1,6 +1,7 @@
 //! The differences between two texts, line by line and word by word.
 
 use std::ops::Range;
+use std::str::SplitInclusive;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -9,6 +10,9 @@ use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
 const CONTEXT_LINES: usize = 3;
 /// After this long on one file, the search for the shortest diff settles for a correct one.
 const PATIENCE: Duration = Duration::from_secs(1);
+/// The search takes some 50 bytes a line. Past this many on both sides together, it looks only at
+/// what lies between the first and the last difference, and gives up if that has as many.
+const MAX_SEARCHED_LINES: usize = 1_000_000;
 
 /// A run of changed lines, with a few unchanged ones around it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,9 +50,58 @@ pub(crate) struct Compared {
 }
 
 /// The hunks break off after `room` lines.
-pub(crate) fn compare(old: &str, new: &str, mark_words: bool, mut room: usize) -> Compared {
-    // As for `patch` and Git, only a line feed ends a line.
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+pub(crate) fn compare(old: &str, new: &str, mark_words: bool, room: usize) -> Compared {
+    let is_searchable = |old, new| lines(old).chain(lines(new)).nth(MAX_SEARCHED_LINES).is_none();
+    if is_searchable(old, new) {
+        return search(old, new, mark_words, room);
+    }
+    let (skipped, [old, new]) = without_same_ends([old, new], CONTEXT_LINES);
+    let mut compared = match is_searchable(old, new) {
+        true => search(old, new, mark_words, room),
+        false => replace(old, new, room),
+    };
+    for range in compared.hunks.iter_mut().flat_map(|it| [&mut it.old, &mut it.new]) {
+        *range = range.start + skipped..range.end + skipped;
+    }
+    compared
+}
+
+/// As for `patch` and Git, only a line feed ends a line.
+fn lines(text: &str) -> SplitInclusive<'_, char> {
+    text.split_inclusive('\n')
+}
+
+/// Drops all but `context` of the lines with which both start, and likewise end. Also says how many
+/// it dropped at the start.
+fn without_same_ends(texts: [&str; 2], context: usize) -> (usize, [&str; 2]) {
+    let is_same = |(old, new): &(&str, &str)| old == new;
+    let first = lines(texts[0]).zip(lines(texts[1])).take_while(is_same).count();
+    let start = |count| lines(texts[0]).take(count).map(str::len).sum::<usize>();
+    let same_bytes = start(first);
+    let [old, new] = texts.map(|it| lines(&it[same_bytes..]).rev());
+    let last = old.zip(new).take_while(is_same).count();
+    let end: usize = lines(texts[0]).rev().take(last.saturating_sub(context)).map(str::len).sum();
+    let skipped = first.saturating_sub(context);
+    let start = start(skipped);
+    (skipped, texts.map(|it| &it[start..it.len() - end]))
+}
+
+/// One hunk, in which all from the first difference to the last is removed and added.
+fn replace(old: &str, new: &str, room: usize) -> Compared {
+    let (before, [removed, added]) = without_same_ends([old, new], 0);
+    let [deletions, insertions] = [removed, added].map(|it| lines(it).count());
+    let all = (lines(old).take(before).map(|it| (ChangeTag::Equal, it)))
+        .chain(lines(removed).map(|it| (ChangeTag::Delete, it)))
+        .chain(lines(added).map(|it| (ChangeTag::Insert, it)))
+        .chain(lines(old).skip(before + deletions).map(|it| (ChangeTag::Equal, it)));
+    let [old, new] = [old, new].map(|it| 0..lines(it).count());
+    let lines = Vec::from_iter(all.take(room).map(|(tag, text)| line(tag, &[(false, text)])));
+    let hunks = Vec::from_iter((!lines.is_empty()).then_some(Hunk { old, new, lines }));
+    Compared { hunks, insertions, deletions }
+}
+
+fn search(old: &str, new: &str, mark_words: bool, mut room: usize) -> Compared {
+    let [old, new] = [old, new].map(|text| lines(text).collect::<Vec<_>>());
     let deadline = Instant::now() + PATIENCE;
     let diff = TextDiff::configure().deadline(deadline).diff_slices(&old, &new);
     let mut lines_of = |op: &DiffOp| -> Vec<Line> {
