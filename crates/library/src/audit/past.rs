@@ -1,12 +1,13 @@
 //! Why the record of a past moment may not be all that an agent read then.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyy_names::SkillName;
 use anyy_store::{Action, Change, SkillState, Store, Time};
 
 use super::chain::settles_folder;
 use crate::checkout::Checkout;
+use crate::checkout::edited::Stamps;
 use crate::{Client, Label, Notice, Result, select};
 
 /// What the log says of a past time.
@@ -81,6 +82,22 @@ impl<'a> Moment<'a> {
         let message =
             |evidence| format!("hand edits to {name} may have been live then: {evidence}");
         Ok(evidence.map(|evidence| Notice::new("unrecorded_edits", message(evidence))))
+    }
+
+    /// [`Self::edits_notice`] of every skill that was installed then, without reading the folders
+    /// that are known to be untouched.
+    pub(crate) fn edits_notices(&self) -> Result<Vec<Notice>> {
+        let profile = &self.client.profile;
+        let mut stamps = Stamps::load(profile);
+        let edited: HashSet<_> =
+            stamps.edited(profile, self.store, |name, _| name.clone())?.into_iter().collect();
+        // Without it, the next call is only slower.
+        let _ = stamps.save(profile);
+        let installed = self.states.iter().filter(|(_, state)| state.in_force().is_some());
+        let suspects = installed
+            .map(|it| it.0)
+            .filter(|&it| edited.contains(it) || self.next_looks.contains_key(it));
+        suspects.filter_map(|name| self.edits_notice(name).transpose()).collect()
     }
 
     /// Whether a name that was not installed then next turned out to have a folder.

@@ -1,9 +1,10 @@
-use anyy_store::{Ref, Time};
+use anyy_names::SkillName;
+use anyy_store::{Ref, RevisionId, SkillState, Store, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::audit::Moment;
 use crate::catalog::stored_frontmatter;
-use crate::{Client, Listed, Listing, Notice, Request, Result, some_of};
+use crate::{Client, Listed, Listing, Notice, Request, Result, parallel, some_of};
 
 /// Lists the managed skills as the log has them at a past time. No row has a location, since the
 /// files on disk are today's.
@@ -20,27 +21,21 @@ impl Request for ListAt {
     fn serve(self, client: &Client) -> Result<Listing> {
         client.read(|store| {
             let moment = Moment::new(client, store, self.time, None)?;
-            let (mut listing, mut unmanaged) = (Listing::default(), vec![]);
-            listing.notices.extend(moment.clock_notice()?);
-            for (name, &state) in &moment.states {
-                if !self.removed && state.in_force().is_some() {
-                    listing.notices.extend(moment.edits_notice(name)?);
-                } else if !self.removed && moment.may_have_been_unmanaged(name) {
-                    unmanaged.push(name);
-                }
-                if let Some(id) = state.revision.filter(|_| state.removed == self.removed) {
-                    let number = store.revision(id).ok().map(|revision| revision.number);
-                    let mut row = Listed::managed(name.clone(), Ref { state, number });
-                    match stored_frontmatter(store, &row.name, id) {
-                        Ok(entry) => {
-                            row.description = entry.description;
-                            row.model_invocable = entry.model_invocable;
-                        }
-                        Err(problem) => row.problem = Some(problem),
-                    }
-                    listing.skills.push(row);
-                }
+            let states = moment.states.iter().filter(|(_, state)| state.removed == self.removed);
+            let wanted =
+                Vec::from_iter(states.filter_map(|(name, &it)| Some((name, it, it.revision?))));
+            let threads = parallel::threads_for(wanted.len());
+            let skills =
+                parallel::map(&wanted, threads, |&(name, state, id)| row(store, name, state, id));
+            let mut listing = Listing { skills, notices: Vec::from_iter(moment.clock_notice()?) };
+            if self.removed {
+                return Ok(listing);
             }
+            listing.notices.extend(moment.edits_notices()?);
+            let absent = moment.states.iter().filter(|(_, state)| state.in_force().is_none());
+            let unmanaged = Vec::from_iter(
+                absent.map(|it| it.0).filter(|name| moment.may_have_been_unmanaged(name)),
+            );
             if !unmanaged.is_empty() {
                 let names = some_of(&unmanaged);
                 let message = format!(
@@ -50,5 +45,16 @@ impl Request for ListAt {
             }
             Ok(listing)
         })
+    }
+}
+
+fn row(store: &Store, name: &SkillName, state: SkillState, id: RevisionId) -> Listed {
+    let number = store.revision(id).ok().map(|revision| revision.number);
+    let row = Listed::managed(name.clone(), Ref { state, number });
+    match stored_frontmatter(store, name, id) {
+        Ok(it) => {
+            Listed { description: it.description, model_invocable: it.model_invocable, ..row }
+        }
+        Err(problem) => Listed { problem: Some(problem), ..row },
     }
 }
