@@ -106,6 +106,7 @@ test("hand edits are saved, outlive an uninstall, and a removed skill is restore
 
   await press(page, "button", "Reload");
   await page.locator(".badge.edited:visible").waitFor();
+  assert.deepEqual(await page.locator("[data-count-of]").allTextContents(), ["1", "0"]);
   await press(page, "link", NAME);
   await press(page, "link", "Review and save them");
   await press(page, "button", "Set aside");

@@ -72,6 +72,9 @@ test("the pages of a library in use", async (t) => {
 test("the pages of a new library, and of what goes wrong", async (t) => {
   const { page, context, complaints } = await open(t, browser);
   await look(page, "new");
+  await page.goto("/?state=removed");
+  const chosen = await page.locator("label", { hasText: "Removed" }).boundingBox();
+  assert(chosen && chosen.x + chosen.width <= WIDTHS.phone, "the chosen filter is out of sight");
   await page.goto("/activity");
   await look(page, "no-activity");
 

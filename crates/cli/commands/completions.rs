@@ -89,7 +89,10 @@ fn skills(typed: &OsStr) -> Vec<CompletionCandidate> {
 
 fn revisions(typed: &OsStr) -> Vec<CompletionCandidate> {
     let Some((client, Some(name))) = command_line() else { return vec![] };
-    let Ok(timeline) = client.send(History { name, ..History::default() }) else { return vec![] };
+    let Ok(timeline) = client.send(History { name, max_moves: Some(0), ..History::default() })
+    else {
+        return vec![];
+    };
     let is_id = typed.to_str().is_some_and(|it| it.starts_with(|c: char| c.is_ascii_hexdigit()));
     let stored = timeline.revisions.iter().map(|it| {
         let word = if is_id { it.id.short().to_string() } else { format!("v{}", it.number) };

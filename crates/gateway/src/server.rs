@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyy_library::{Client, Greeting, Resident, Socket};
+use jiff::tz::TimeZone;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
@@ -20,8 +21,14 @@ const GRACE: Duration = Duration::from_secs(10);
 const BETWEEN_LOOKS: Duration = Duration::from_secs(1);
 
 /// Owns the client's profile and serves it, until a signal or a caller says to stop, or the
-/// profile is moved or deleted. `on_ready` is called once requests are being taken.
-pub fn run(client: &Client, port: Option<u16>, on_ready: impl FnOnce(Status)) -> Result<(), Error> {
+/// profile is moved or deleted. `on_ready` is called once requests are being taken. Pages show
+/// times in the `zone` of the moment.
+pub fn run(
+    client: &Client,
+    port: Option<u16>,
+    zone: fn() -> TimeZone,
+    on_ready: impl FnOnce(Status),
+) -> Result<(), Error> {
     let (on_change, changes) = watch::channel(());
     let resident = Resident::open(client, move || on_change.send_replace(()))?;
     // Requests run on threads of their own, so the connections need only one.
@@ -49,7 +56,7 @@ pub fn run(client: &Client, port: Option<u16>, on_ready: impl FnOnce(Status)) ->
         let client = resident.client(client.caller().clone());
         tokio::join!(
             rpc::serve(local, resident.clone(), greeting, stop.clone(), waiting),
-            dashboard::serve(web, Dashboard { client, token, changes }, stop.clone()),
+            dashboard::serve(web, Dashboard { client, token, changes, zone }, stop.clone()),
             stop_if_unreachable(&resident, socket, &stop),
         );
         Ok(())

@@ -165,3 +165,17 @@ fn a_name_is_never_taken_for_a_file_where_the_gateway_was_started() {
     }
     assert!(!site.page("/").contains("project"));
 }
+
+#[test]
+fn a_read_with_a_misspelt_field_is_refused_rather_than_answered_without_it() {
+    let site = Site::with_notes();
+    for path in [
+        "skills/notes/package?rev=v1",
+        "export?snapshots=true",
+        "skills?until=today",
+        "skills/notes/history?n=1",
+        "status?name=notes",
+    ] {
+        site.get(&format!("/api/{path}")).refuses(400, "malformed_request");
+    }
+}

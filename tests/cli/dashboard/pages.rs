@@ -1,7 +1,9 @@
 //! What pages say, and what they must never hold.
 
+use serde_json::json;
+
 use super::http::{FORM, Site, quoted_after};
-use crate::support::{TestHome, skill_md, write_skill};
+use crate::support::{Gateway, TestHome, skill_md, write_skill};
 
 const TABS: [&str; 5] = ["", "/files", "/inspection", "/edits", "/history"];
 
@@ -40,6 +42,13 @@ fn the_catalog_is_searched_and_filtered() {
     ] {
         assert_eq!(names(&site.page(&format!("/?{query}"))), expected, "{query}");
     }
+    for (query, expected) in [
+        ("", json!({ "edited": ["torn"], "removed": 1 })),
+        ("q=gone", json!({ "edited": [], "removed": 1 })),
+        ("source=external", json!({ "edited": [], "removed": 0 })),
+    ] {
+        assert_eq!(site.get(&format!("/counts?{query}")).json(), expected, "{query}");
+    }
     assert!(site.page("/?state=shadowed").contains("Shadowed by the managed skill"));
     assert!(site.page("/skills/gone").contains("Restore"));
     assert!(!site.page("/skills/far").contains("Uninstall"));
@@ -67,7 +76,9 @@ fn long_lists_come_in_pages_that_leave_nothing_out() {
         assert_eq!((newest.contains(&id), older.contains(&id)), (at < 50, at >= 50));
     }
     assert!(!site.page("/skills/s00/history").contains("id=\"v1\""));
-    assert!(site.page("/skills/s00/history?page=2").contains("id=\"v1\""));
+    assert!(site.page("/skills/s00/history").contains(">1–50<"));
+    let last = site.page("/skills/s00/history?page=2");
+    assert!(last.contains("id=\"v1\"") && last.contains("51–61 of 61"));
 }
 
 #[test]
@@ -196,4 +207,71 @@ fn a_folder_that_was_dropped_in_can_be_taken_over() {
 
     assert_eq!(site.home.skill("mine")["source"], "managed");
     assert!(!site.page("/skills/mine").contains("Take over"));
+}
+
+#[test]
+fn what_markdown_would_leave_out_is_shown_where_it_stands() {
+    let site = Site::new();
+    let body = "\n| a |\n|:-:|\n| b | one |\n\n[x]: /a\n[x]: /b 'two'\n\n> - [y]:\n>   /three\n\n\
+                [](four.md) [Docs](https://example.com/five) <https://example.com/six>\n\n\
+                1. **Plain** \\* &amp; ~~so~~\n\n   ```sh\n   ls\n   ```\n\nEnd\n===\n\n---\n";
+    site.home.install(&site.home.package("notes").file("SKILL.md", skill_md("notes", "x") + body));
+
+    let page = site.page("/skills/notes");
+
+    let shown = page.split("class=\"literal\">").skip(1).map(|it| it.split('<').next().unwrap());
+    let expected = [
+        "one",
+        "[x]: /a",
+        "[x]: /b 'two'",
+        "&gt; - [y]:",
+        "&gt;   /three",
+        "(four.md)",
+        "(https://example.com/five)",
+    ];
+    assert_eq!(Vec::from_iter(shown), expected);
+}
+
+#[test]
+fn a_file_of_millions_of_lines_is_compared_between_its_first_and_last_difference() {
+    let site = Site::new();
+    let (same, many) = ("\n".repeat(600_000), "a\n".repeat(1_000_001));
+    for middle in ["one\n", "two\n", &many] {
+        let text = format!("{same}{middle}end\n{}", &same[..10]);
+        site.home.install(&site.home.package("notes").file("data", text));
+    }
+
+    let [small, large] =
+        ["from=v1&to=v2", "from=v2&to=v3"].map(|it| site.page(&format!("/skills/notes/diff?{it}")));
+
+    for page in [&small, &large] {
+        assert!(page.contains("class=\"old\" data-number=\"600001\""));
+        assert!(page.contains("class=\"new\" data-number=\"600001\""));
+        assert!(page.contains(">−1<") && page.contains("class=\"same\" data-number=\"599998\""));
+    }
+    assert!(small.contains(">+1<") && small.contains("data-number=\"600004\""));
+    assert!(large.contains(">+1,000,001<"));
+}
+
+#[test]
+fn a_rollback_to_where_a_skill_already_is_is_offered_only_if_it_has_edits() {
+    let site = Site::with_notes();
+    let page = || site.page("/skills/notes/rollback?to=v2");
+    assert!(page().contains("notes is already at v2") && !page().contains("Roll back to"));
+
+    site.home.edit("notes", "draft.md", "unsaved");
+
+    assert!(page().contains("Roll back to v2"));
+}
+
+#[test]
+fn a_date_is_read_in_the_zone_that_the_gateway_was_started_in() {
+    let home = TestHome::offline();
+    let mut anyy = home.program(env!("CARGO_BIN_EXE_anyy"));
+    anyy.env("TZ", "JST-9");
+    let site = Site { gateway: Gateway::start(anyy), home };
+
+    let page = site.page("/activity/library?at=2027-01-31");
+
+    assert!(page.contains("2027-01-31T14:59:59") && page.contains("31 Jan 2027, 23:59"), "{page}");
 }

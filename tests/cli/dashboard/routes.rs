@@ -28,6 +28,7 @@ const READS: &[(&str, &[&str])] = &[
     ("/skills/{name}/history", &["page=x"]),
     ("/skills/{name}/diff", &["from=v99", "to=notes-1.zip", "from=./x", "path=../x", "to="]),
     ("/skills/{name}/rollback", &["to=v99", "to=disk", "to=@now"]),
+    ("/counts", &["source=moon"]),
     ("/install", &[]),
     ("/activity", &["until=soon", "from=abc", "name=nobody"]),
     ("/activity/library", &["at=2027-02-30", "page=x"]),
@@ -163,14 +164,20 @@ fn no_route_answers_without_the_token_or_to_another_site() {
 fn no_get_changes_anything() {
     let site = edited_notes();
     site.page("/");
-    let before = files_in(&site.home.profile());
+    // A read may note what it found in the cache, which is no part of the profile's state.
+    let state = || {
+        let files = files_in(&site.home.profile()).into_iter();
+        Vec::from_iter(files.filter(|(path, _)| !path.starts_with("cache/")))
+    };
+    let before = state();
 
     for (_, route) in every_route() {
-        let status = site.get(&format!("{}?force=true&revision=v1", address(route))).status;
+        let status = site.get(&address(route)).status;
+        site.get(&format!("{}?force=true&revision=v1", address(route)));
 
         let is_read = READS.iter().any(|(read, _)| *read == route);
         assert_eq!(status, if is_read { 200 } else { 405 }, "{route}");
-        assert!(files_in(&site.home.profile()) == before, "{route} changed the profile");
+        assert!(state() == before, "{route} changed the profile");
     }
 }
 

@@ -1,3 +1,5 @@
+use jiff::tz::TimeZone;
+
 use super::{Port, status};
 use crate::commands::Ran;
 use crate::context::Context;
@@ -25,7 +27,7 @@ impl Arguments {
         if self.detach {
             let _ = rustix::process::setsid();
         }
-        anyy_gateway::run(&context.client, self.port.port, |status| {
+        anyy_gateway::run(&context.client, self.port.port, TimeZone::system, |status| {
             terminal.show(status, status::print);
             terminal.flush();
         })?;

@@ -28,7 +28,8 @@ impl Arguments {
     pub(super) fn run(self, context: &Context, terminal: &mut Terminal) -> Ran {
         let is_filtered = self.file_path.is_some();
         let Self { name, file_path: path, count: limit, patch } = self;
-        let request = History { name, path, limit, patch, mark_words: terminal.in_colour };
+        let mark_words = terminal.in_colour;
+        let request = History { name, path, limit, max_moves: None, patch, mark_words };
         let timeline = context.client.send(request)?;
         Ok(terminal.show(timeline, |terminal, timeline| print(terminal, &timeline, is_filtered)))
     }

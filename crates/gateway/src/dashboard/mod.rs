@@ -19,6 +19,7 @@ mod visit;
 use std::sync::Arc;
 
 use anyy_library::Client;
+use jiff::tz::TimeZone;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
@@ -36,6 +37,7 @@ pub(crate) struct Dashboard {
     pub(crate) token: Token,
     /// Marked after every change and reload.
     pub(crate) changes: watch::Receiver<()>,
+    pub(crate) zone: fn() -> TimeZone,
 }
 
 struct Site {
@@ -43,16 +45,18 @@ struct Site {
     guard: Guard,
     /// Differs after every change, so that a page can tell whether it is behind.
     edition: watch::Receiver<i64>,
+    zone: fn() -> TimeZone,
     workers: Arc<Semaphore>,
     stop: CancellationToken,
 }
 
 /// Serves until `stop`.
 pub(crate) async fn serve(listener: TcpListener, dashboard: Dashboard, stop: CancellationToken) {
-    let Dashboard { client, token, changes } = dashboard;
+    let Dashboard { client, token, changes, zone } = dashboard;
     let Ok(guard) = listener.local_addr().and_then(|it| Guard::new(token, it.port())) else {
         return stop.cancel();
     };
     let (edition, workers) = (events::editions(changes), Semaphore::new(WORKERS as usize).into());
-    connections::serve(listener, Arc::new(Site { client, guard, edition, workers, stop })).await;
+    let site = Site { client, guard, edition, zone, workers, stop };
+    connections::serve(listener, site.into()).await;
 }

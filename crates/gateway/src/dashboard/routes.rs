@@ -25,6 +25,7 @@ pub(super) fn router(site: Arc<Site>) -> Router {
         .route("/skills/{name}/history", get(history::timeline))
         .route("/skills/{name}/diff", get(history::compare))
         .route("/skills/{name}/rollback", get(previews::rollback))
+        .route("/counts", get(skills::counts))
         .route("/install", get(install::start))
         .route("/install/preview", post(install::preview))
         .route("/activity", get(activity::log))

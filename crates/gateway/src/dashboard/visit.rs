@@ -34,6 +34,7 @@ pub(crate) struct Visit {
     pub(super) body: Bytes,
     /// What the library has said of the profile itself, such as that its log is damaged.
     pub(super) notices: Arc<Mutex<Vec<Notice>>>,
+    zone: TimeZone,
 }
 
 /// Runs `job` where it may block.
@@ -74,7 +75,8 @@ impl Visit {
                 heard.push(notice);
             }
         });
-        Self { client, edition: *site.edition.borrow(), head, body: Bytes::new(), notices }
+        let (edition, zone) = (*site.edition.borrow(), (site.zone)());
+        Self { client, edition, head, body: Bytes::new(), notices, zone }
     }
 
     pub(super) fn send<R: anyy_library::Request>(&self, request: R) -> Answer<R::Response> {
@@ -100,7 +102,7 @@ impl Visit {
     }
 
     pub(super) fn local(&self, time: Time) -> ZonedDateTime {
-        time.timestamp().to_zoned_datetime(TimeZone::system())
+        time.timestamp().to_zoned_datetime(self.zone.clone())
     }
 
     /// A date stands for its end.

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use anyy_names::{SkillName, SkillPath};
 use anyy_store::{
-    Actor, Kind, OperationId, Origin, Revision, RevisionId, Store, Time, Tree, TreeId,
+    Action, Actor, Kind, OperationId, Origin, Revision, RevisionId, Store, Time, Tree, TreeId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,8 @@ pub struct History {
     pub path: Option<String>,
     /// At most this many revisions.
     pub limit: Option<usize>,
+    /// At most this many moves, the newest.
+    pub max_moves: Option<usize>,
     /// Also compares each revision with its parent.
     pub patch: bool,
     pub mark_words: bool,
@@ -82,7 +84,7 @@ impl Request for History {
                 revisions.extend(self.describe(store, &skill, id, path.as_ref())?);
             }
             let moves = match (&path, revisions.last()) {
-                (None, Some(oldest)) => moves(store, &skill.name, &ids, oldest.number)?,
+                (None, Some(oldest)) => self.moves(store, &skill.name, &ids, oldest.number)?,
                 (Some(path), None) if self.limit != Some(0) => {
                     let files = store.tree_of(skill.last.id)?.files.into_keys();
                     let place = format!("the history of {}", skill.name);
@@ -137,36 +139,44 @@ impl History {
             patch,
         }))
     }
-}
 
-/// The moves since revision `oldest` was made.
-fn moves(
-    store: &Store,
-    name: &SkillName,
-    ids: &[(u64, RevisionId)],
-    oldest: u64,
-) -> Result<Vec<Move>> {
-    let numbers: HashMap<RevisionId, u64> = ids.iter().map(|&(number, id)| (id, number)).collect();
-    let number = |id: Option<RevisionId>| id.and_then(|id| numbers.get(&id)).copied().unwrap_or(0);
-    let mut newest = 0;
-    let mut moves = vec![];
-    for position in store.positions_of_skill(name)? {
-        let (id, operation) = store.operation(position)?;
-        for change in operation.changes.iter().filter(|change| change.name == *name) {
-            let made_current = number(change.state.revision) > newest;
-            newest = newest.max(number(change.state.revision)).max(number(change.snapshot));
-            if !made_current && newest >= oldest {
-                moves.push(Move {
-                    operation: id,
-                    time: operation.time,
-                    actor: operation.actor.clone(),
-                    message: operation.message.clone(),
-                    after: newest,
-                    change: ChangeView::stored(store, change)?,
-                });
+    /// The moves since revision `oldest` was made. No earlier operation is read.
+    fn moves(
+        &self,
+        store: &Store,
+        name: &SkillName,
+        ids: &[(u64, RevisionId)],
+        oldest: u64,
+    ) -> Result<Vec<Move>> {
+        use Action::{Edited, Installed, Replaced, Saved, Synced};
+        let numbers: HashMap<RevisionId, u64> =
+            ids.iter().map(|&(number, id)| (id, number)).collect();
+        let mut newest = ids.first().map_or(0, |&(number, _)| number);
+        let mut moves = vec![];
+        for position in store.positions_of_skill(name)?.into_iter().rev() {
+            let (id, operation) = store.operation(position)?;
+            for change in operation.changes.iter().rev().filter(|change| change.name == *name) {
+                if newest < oldest || self.max_moves == Some(moves.len()) {
+                    return Ok(moves);
+                }
+                let makes_one =
+                    matches!(change.action, Installed | Replaced | Saved | Edited | Synced);
+                let made = change.state.revision.filter(|_| makes_one);
+                if made.is_none() {
+                    moves.push(Move {
+                        operation: id,
+                        time: operation.time,
+                        actor: operation.actor.clone(),
+                        message: operation.message.clone(),
+                        after: newest,
+                        change: ChangeView::stored(store, change)?,
+                    });
+                }
+                let made =
+                    [change.snapshot, made].into_iter().flatten().filter_map(|it| numbers.get(&it));
+                newest = made.min().map_or(newest, |first| first.saturating_sub(1));
             }
         }
+        Ok(moves)
     }
-    moves.reverse();
-    Ok(moves)
 }

@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use serde::Deserialize;
 use tokio_util::io::ReaderStream;
 
-use super::flag;
+use super::{flag, query};
 use crate::dashboard::refused::Answer;
 use crate::dashboard::upload::private_folder;
 use crate::dashboard::visit::Visit;
@@ -22,7 +22,7 @@ struct Wanted {
 }
 
 pub(crate) fn package(visit: &Visit) -> Answer {
-    let (name, Wanted { revision, .. }) = (visit.name()?, visit.query()?);
+    let (name, Wanted { revision, .. }) = (visit.name()?, query(visit, &["revision"])?);
     let revision = revision.map(|text| visit.rev(&text)).transpose()?;
     download(visit, |client, output| {
         let packed = client.send(Pack { targets: vec![name.to_string()], revision, output })?;
@@ -32,7 +32,7 @@ pub(crate) fn package(visit: &Visit) -> Answer {
 }
 
 pub(crate) fn export(visit: &Visit) -> Answer {
-    let Wanted { at, with_snapshots, .. } = visit.query()?;
+    let Wanted { at, with_snapshots, .. } = query(visit, &["at", "with_snapshots"])?;
     let until = at.map(|text| Until::parse(&text, |time| visit.time(time))).transpose()?;
     let with_snapshots = flag("with_snapshots", with_snapshots.as_deref())?;
     download(visit, |client, output| {

@@ -5,7 +5,7 @@ use axum::Json;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 
-use super::flag;
+use super::{flag, query};
 use crate::dashboard::refused::{Answer, Refused};
 use crate::dashboard::visit::Visit;
 
@@ -20,7 +20,7 @@ struct Wanted {
 }
 
 pub(crate) fn list(visit: &Visit) -> Answer {
-    let Wanted { removed, at, .. } = visit.query()?;
+    let Wanted { removed, at, .. } = query(visit, &["removed", "at"])?;
     let removed = flag("removed", removed.as_deref())?;
     let listing = match at {
         Some(time) => visit.send(ListAt { time: visit.time(&time)?, removed })?,
@@ -30,12 +30,13 @@ pub(crate) fn list(visit: &Visit) -> Answer {
 }
 
 pub(crate) fn history(visit: &Visit) -> Answer {
+    query::<Wanted>(visit, &[])?;
     let history = History { name: visit.name()?.to_string(), ..History::default() };
     Ok(Json(visit.send(history)?).into_response())
 }
 
 pub(crate) fn status(visit: &Visit) -> Answer {
-    let statuses = match visit.query::<Wanted>()?.names {
+    let statuses = match query::<Wanted>(visit, &["names"])?.names {
         None => visit.send(Status::default())?,
         Some(names) => {
             let parse = |name: &str| {
@@ -51,8 +52,11 @@ pub(crate) fn status(visit: &Visit) -> Answer {
 pub(crate) fn edits_among(visit: &Visit, mut names: Vec<SkillName>) -> Answer<Statuses> {
     names.sort();
     let mut skills = vec![];
-    if names.len() > FEW {
-        skills = visit.send(Status::default())?.skills;
+    // One folder that cannot be read fails the look at all, and must not hide the others' edits.
+    if names.len() > FEW
+        && let Ok(all) = visit.send(Status::default())
+    {
+        skills = all.skills;
         skills.retain(|it| names.binary_search(&it.name).is_ok());
         return Ok(Statuses { skills });
     }

@@ -1,14 +1,19 @@
-// The list of skills: its keys, and its badges for hand edits. Finding edits reads every file, so
-// they are asked for after the page is drawn, and only for the rows that it has.
+// The list of skills: its keys, and what it shows of hand edits and removed skills. Those take
+// longer to find than the rest, so they are asked for after the page is drawn.
 
-/** @type {Set<string>} */
-let edited = new Set();
+/** @type {{edited: string[], removed: number} | undefined} */
+let known;
 let isAsking = false;
 let isStale = false;
 
 export function handleSkills() {
-  document.addEventListener("redrawn", findEdits);
-  findEdits();
+  document.addEventListener("redrawn", count);
+  count();
+  // On a phone each row of filters scrolls sideways, and the chosen one may be past its end.
+  for (const chosen of document.querySelectorAll(".choices label:has(:checked)")) {
+    const row = /** @type {HTMLElement} */ (chosen.parentElement);
+    row.scrollLeft = chosen.getBoundingClientRect().left - row.getBoundingClientRect().left;
+  }
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const search = document.getElementById("search");
@@ -23,29 +28,31 @@ export function handleSkills() {
   });
 }
 
-async function findEdits() {
-  const names = markBadges();
+async function count() {
+  if (!document.getElementById("skills")) return;
+  showCounts();
   isStale = isAsking;
-  if (isAsking || names.length === 0) return;
+  if (isAsking) return;
   isAsking = true;
   try {
-    const response = await fetch(`/api/status?names=${names.join()}`);
-    /** @type {{skills?: {name: string}[]}} */
-    const { skills = [] } = await response.json();
-    edited = new Set(skills.map(({ name }) => name));
-    markBadges();
+    const response = await fetch(`/counts${location.search}`);
+    if (response.ok) known = await response.json();
+    showCounts();
   } catch {
     // The event stream tells of a Gateway that has gone.
   }
   isAsking = false;
-  if (isStale) findEdits();
+  if (isStale) count();
 }
 
-/** Shows each badge by what is known, and returns the names that have one. */
-function markBadges() {
-  return [...document.querySelectorAll("[data-edits-of]")].map((badge) => {
-    const name = badge.getAttribute("data-edits-of") ?? "";
-    badge.toggleAttribute("hidden", !edited.has(name));
-    return name;
-  });
+function showCounts() {
+  if (!known) return;
+  const edited = new Set(known.edited);
+  for (const badge of document.querySelectorAll("[data-edits-of]")) {
+    badge.toggleAttribute("hidden", !edited.has(badge.getAttribute("data-edits-of") ?? ""));
+  }
+  for (const [state, number] of Object.entries({ edited: edited.size, removed: known.removed })) {
+    const place = document.querySelector(`[data-count-of="${state}"]`);
+    place?.replaceChildren(number.toLocaleString("en"));
+  }
 }

@@ -2,6 +2,8 @@
 //!
 //! Its HTML is shown as the text that a model reads, comments and all. Nothing in it is fetched.
 
+use std::ops::Range;
+
 use anyy_library::{SkillPath, split_frontmatter};
 use maud::{Markup, PreEscaped, html};
 use percent_encoding::percent_decode_str;
@@ -20,23 +22,34 @@ pub(crate) fn render(text: &str, files: Option<&Url>) -> Markup {
     let (shown, rest) = text.split_at(text.floor_char_boundary(MAX_BYTES));
     let (frontmatter, body) = split_frontmatter(shown);
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
-    let parser = Parser::new_ext(body, options);
-    // Markdown hides these, and so they are a place to hide instructions.
-    let mut definitions =
-        Vec::from_iter(parser.reference_definitions().iter().map(|it| it.1.span.clone()));
-    definitions.sort_by_key(|span| span.start);
+    let events = Vec::from_iter(Parser::new_ext(body, options).into_offset_iter());
+    let mut unrendered = unrendered(body, &events).into_iter().peekable();
+    let mut up_to = |end: usize| {
+        html! {
+            @while let Some((_, line)) = unrendered.next_if(|(start, _)| *start < end) { p.literal { (visible(line)) } }
+        }
+    };
 
-    let mut writer = Writer { files, painter: Painter::new(), block: None, link_ends: vec![] };
+    let mut writer = Writer { files, painter: Painter::new(), block: None, links: vec![] };
     let frontmatter = (!frontmatter.is_empty()).then(|| writer.code("yaml", frontmatter));
-    let mut markup = String::new();
-    push_html(&mut markup, parser.filter_map(|event| writer.disarm(event)));
+    let (mut markup, mut depth) = (String::new(), 0);
+    let events = events.into_iter().flat_map(|(event, range)| {
+        let between_blocks = (depth == 0).then(|| Event::InlineHtml(up_to(range.start).0.into()));
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        between_blocks.into_iter().chain(writer.disarm(event))
+    });
+    push_html(&mut markup, events);
     html! {
         @if let Some(frontmatter) = frontmatter {
             details.frontmatter open[body.trim().is_empty()] { summary { "Frontmatter" } (frontmatter) }
         }
         div.prose {
             (PreEscaped(markup))
-            @for span in definitions { p.literal { (visible(&body[span])) } }
+            (up_to(body.len()))
         }
         @if !rest.is_empty() {
             p.caption { "The last " (size(rest.len() as u64)) " is not shown here. Files has the whole text." }
@@ -44,19 +57,50 @@ pub(crate) fn render(text: &str, files: Option<&Url>) -> Markup {
     }
 }
 
+/// What a model reads and Markdown leaves out, each line with where it starts: link definitions,
+/// and a table's cells past its last column. Those would be a place to hide instructions.
+fn unrendered<'a>(body: &'a str, events: &[(Event<'_>, Range<usize>)]) -> Vec<(usize, &'a str)> {
+    let rendered = events.iter().filter(|(event, _)| match event {
+        Event::Start(tag) => {
+            matches!(tag, Tag::Link { .. } | Tag::Image { .. } | Tag::CodeBlock(_))
+        }
+        event => !matches!(event, Event::End(_)),
+    });
+    let is_syntax = |it: char| it.is_ascii_digit() || " \t\r>-+*_~#=|:.)\\".contains(it);
+    let (mut lines, mut reached) = (vec![], 0);
+    for (start, end) in rendered.map(|(_, it)| (it.start, it.end)).chain([(body.len(), 0)]) {
+        let gap = body.get(reached..start).unwrap_or_default();
+        let words = gap.lines().filter(|line| !line.chars().all(is_syntax));
+        lines.extend(words.map(|line| (reached, line.trim_matches([' ', '|']))));
+        reached = reached.max(end);
+    }
+    lines
+}
+
+/// A link or an image that is open.
+struct Link {
+    /// Its address, if it can be followed.
+    followed: Option<String>,
+    words: String,
+    end: Markup,
+}
+
 struct Writer<'a> {
     files: Option<&'a Url>,
     painter: Painter,
     /// The language and text so far of the block of code or HTML that is open.
     block: Option<(String, String)>,
-    /// How to close each link or image that is open.
-    link_ends: Vec<Markup>,
+    links: Vec<Link>,
 }
 
 impl Writer<'_> {
     /// Every event that carries the skill's own text becomes markup of ours.
     fn disarm<'e>(&mut self, event: Event<'e>) -> Option<Event<'e>> {
         let lower = |level: HeadingLevel| (level as usize + 1).try_into().unwrap_or(level);
+        if let (Event::Text(text) | Event::Code(text), Some(link)) = (&event, self.links.last_mut())
+        {
+            link.words.push_str(text);
+        }
         let markup = match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                 self.block = Some((info.into_string(), String::new()));
@@ -84,10 +128,16 @@ impl Writer<'_> {
             }
             Event::Start(Tag::Link { dest_url, title, .. }) => self.open_link(&dest_url, &title),
             Event::Start(Tag::Image { dest_url, title, .. }) => {
-                self.link_ends.push(html! { (remark(&dest_url)) (remark(&title)) });
+                self.open(None, html! { (remark(&dest_url)) (remark(&title)) });
                 html! { span.badge { "image" } " " }
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => self.link_ends.pop()?,
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                let Link { followed, words, end } = self.links.pop()?;
+                let is_untold = |target: &String| {
+                    words.trim().is_empty() || target.starts_with("https://") && words != *target
+                };
+                html! { (end) (remark(&followed.filter(is_untold).unwrap_or_default())) }
+            }
             // The page has the one first-level heading.
             Event::Start(Tag::Heading { level, .. }) => PreEscaped(format!("<{}>", lower(level))),
             Event::End(TagEnd::Heading(level)) => PreEscaped(format!("</{}>", lower(level))),
@@ -101,6 +151,10 @@ impl Writer<'_> {
         Some(Event::InlineHtml(markup.into_string().into()))
     }
 
+    fn open(&mut self, followed: Option<String>, end: Markup) {
+        self.links.push(Link { followed, words: String::new(), end });
+    }
+
     /// Plain `http` is no link, since it could lead to another port here and take the cookie along.
     fn open_link(&mut self, target: &str, title: &str) -> Markup {
         let file = target.split(['#', '?']).next().filter(|it| !it.contains(':'));
@@ -110,11 +164,11 @@ impl Writer<'_> {
             _ if target.starts_with("https://") => target.to_owned(),
             (Some(path), Some(files)) => files.with("path", path).to_string(),
             _ => {
-                self.link_ends.push(html! { (remark(target)) (remark(title)) });
+                self.open(None, html! { (remark(target)) (remark(title)) });
                 return Markup::default();
             }
         };
-        self.link_ends.push(html! { (PreEscaped("</a>")) (remark(title)) });
+        self.open(Some(target.to_owned()), html! { (PreEscaped("</a>")) (remark(title)) });
         let (href, target) = (html! { (href) }.0, html! { (target) }.0);
         PreEscaped(format!(r#"<a href="{href}" title="{target}" rel="noreferrer">"#))
     }

@@ -107,6 +107,7 @@ pub(crate) struct Paged<'a, T> {
     pub(crate) rows: &'a [T],
     pub(crate) start: usize,
     total: usize,
+    is_open_ended: bool,
 }
 
 impl<'a, T> Paged<'a, T> {
@@ -114,12 +115,24 @@ impl<'a, T> Paged<'a, T> {
     pub(crate) fn new(all: &'a [T], page: Option<usize>) -> Self {
         let pages = all.len().div_ceil(ROWS).max(1);
         let start = (page.unwrap_or(1).clamp(1, pages) - 1) * ROWS;
-        Self { rows: &all[start..all.len().min(start + ROWS)], start, total: all.len() }
+        Self {
+            rows: &all[start..all.len().min(start + ROWS)],
+            start,
+            total: all.len(),
+            is_open_ended: false,
+        }
+    }
+
+    /// For a list of which only the start was read, so that its length is not known.
+    pub(crate) fn open_ended(self, is_open_ended: bool) -> Self {
+        Self { is_open_ended, ..self }
     }
 
     pub(crate) fn pager(&self, url: &Url) -> Markup {
         let (page, end) = (self.start / ROWS + 1, self.start + self.rows.len());
-        let place = format!("{}–{} of {}", number(self.start + 1), number(end), number(self.total));
+        let total =
+            if self.is_open_ended { String::new() } else { format!(" of {}", number(self.total)) };
+        let place = format!("{}–{}{total}", number(self.start + 1), number(end));
         let previous = (page > 1).then(|| url.with("page", page - 1));
         let next = (end < self.total).then(|| url.with("page", page + 1));
         pager(&place, [("Previous", previous), ("Next", next)])

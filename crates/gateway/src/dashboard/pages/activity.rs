@@ -52,7 +52,7 @@ pub(crate) fn log(visit: &Visit) -> Answer {
     }
     let here = Url::to("/activity").with("name", &name).with("until", &until);
     let content = html! {
-        header.title { h1 { "Activity" } }
+        header.title { h1 { "Activity" } a.end.to-aside href="#past" { "By date, and export" } }
         div.columns {
             div.stack {
                 form.chooser action="/activity" {
@@ -66,7 +66,7 @@ pub(crate) fn log(visit: &Visit) -> Answer {
                     Err(refused) => (parts::refusal(visit, &refused.refusal)),
                 }
             }
-            aside.stack aria-label="The past" { (date_card(visit, "")) (export_card(None)) }
+            aside.stack #past aria-label="The past" { (date_card(visit, "")) (export_card(None)) }
         }
     };
     let status = found.map_or_else(|refused| refused.status, |_| StatusCode::OK);

@@ -69,7 +69,7 @@ fn target(visit: &Visit, frame: &Frame, to: Option<String>) -> Answer<Rev> {
             rev => Ok(rev),
         };
     }
-    let revisions = history::load(visit, frame)?.revisions;
+    let revisions = history::load(visit, frame, 0)?.revisions;
     let find = |id| revisions.iter().find(|it| Some(it.id) == id);
     let last = find(frame.skill.revision).ok_or_else(|| Error::NotManaged(frame.name().clone()))?;
     let target = if frame.skill.removed { Some(last) } else { find(last.parent) };
@@ -83,6 +83,11 @@ fn preview(visit: &Visit, frame: &Frame, expected: &Observation, to: Rev) -> Ans
     let name = frame.name();
     let diffed = visit.send(diff::request(name, Side::Disk, Side::Revision(to.clone())))?;
     let (history, whole) = (Url::skill(name, "/history"), Url::skill(name, "/diff"));
+    let is_current = frame.skill.number.map(Rev::Number).as_ref() == Some(&to);
+    if is_current && diffed.files.is_empty() && !frame.has_edits {
+        let rest = html! { a.button href=(history) { "Back to the timeline" } };
+        return Ok(parts::empty(icons::CHECK, &format!("{name} is already at {to}"), rest));
+    }
     let verb = if frame.skill.removed { "Restore " } else { "Roll back to " };
     Ok(html! {
         section.card.decision {

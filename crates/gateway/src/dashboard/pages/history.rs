@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::frame::{Frame, Tab};
 use crate::dashboard::markup::graph::{Graph, Slice};
-use crate::dashboard::markup::parts::{self, Paged};
+use crate::dashboard::markup::parts::{self, Paged, ROWS};
 use crate::dashboard::markup::text::{DATE_AND_TIME, capitalized, change, time, visible};
 use crate::dashboard::markup::url::Url;
 use crate::dashboard::markup::{diff, icons};
@@ -34,9 +34,11 @@ enum Entry<'a> {
 
 pub(crate) fn timeline(visit: &Visit) -> Answer {
     let (frame, Wanted { page, .. }) = (Frame::new(visit, Tab::History)?, visit.query()?);
-    let content = load(visit, &frame).map(|timeline| {
+    // One more than the pages up to this one could hold, which shows whether there is a next.
+    let max_moves = page.unwrap_or(1).max(1).saturating_mul(ROWS).saturating_add(1);
+    let content = load(visit, &frame, max_moves).map(|timeline| {
         let entries = entries(&timeline);
-        let paged = Paged::new(&entries, page);
+        let paged = Paged::new(&entries, page).open_ended(timeline.moves.len() == max_moves);
         let width = paged.rows.iter().map(|(slice, _)| slice.width()).max().unwrap_or(0);
         let numbers = timeline.revisions.iter().map(|it| (it.id, it.number)).collect();
         let (from, to) = latest_step(&frame, &timeline);
@@ -60,7 +62,7 @@ pub(crate) fn timeline(visit: &Visit) -> Answer {
 
 pub(crate) fn compare(visit: &Visit) -> Answer {
     let (frame, Wanted { from, to, path, .. }) = (Frame::new(visit, Tab::History)?, visit.query()?);
-    let content = load(visit, &frame).and_then(|timeline| {
+    let content = load(visit, &frame, 0).and_then(|timeline| {
         let usual = latest_step(&frame, &timeline);
         let (from, to) = (from.unwrap_or(usual.0), to.unwrap_or(usual.1));
         let side = |text: &str| match text {
@@ -81,8 +83,10 @@ pub(crate) fn compare(visit: &Visit) -> Answer {
     frame.around(visit, content)
 }
 
-pub(super) fn load(visit: &Visit, frame: &Frame) -> Answer<Timeline> {
-    visit.send(History { name: frame.name().to_string(), ..History::default() })
+/// Every revision, and the newest moves.
+pub(super) fn load(visit: &Visit, frame: &Frame, max_moves: usize) -> Answer<Timeline> {
+    let (name, max_moves) = (frame.name().to_string(), Some(max_moves));
+    visit.send(History { name, max_moves, ..History::default() })
 }
 
 /// Newest first, each with its part of the drawing.

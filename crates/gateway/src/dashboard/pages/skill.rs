@@ -1,9 +1,10 @@
 //! A skill's instructions, and its inspection.
 
-use anyy_library::{History, Inspect, Listed, Rev, Source, View, Viewed, phrases, readable};
+use anyy_library::{Inspect, Listed, Rev, Source, View, Viewed, phrases, readable};
 use maud::{Markup, html};
 
 use super::frame::{Frame, Tab};
+use super::history;
 use crate::dashboard::markup::text::{DATE_AND_TIME, capitalized, time, visible};
 use crate::dashboard::markup::{findings, icons, markdown, parts};
 use crate::dashboard::refused::Answer;
@@ -63,8 +64,7 @@ fn facts(visit: &Visit, frame: &Frame) -> Answer<Markup> {
         Some(_) => None,
         None => frame.skill.number,
     };
-    let history = History { name: frame.name().to_string(), ..History::default() };
-    let timeline = number.map(|_| visit.send(history)).transpose()?;
+    let timeline = number.map(|_| history::load(visit, frame, 0)).transpose()?;
     let revision =
         timeline.and_then(|it| it.revisions.into_iter().find(|it| Some(it.number) == number));
     Ok(html! {
@@ -86,7 +86,7 @@ fn facts(visit: &Visit, frame: &Frame) -> Answer<Markup> {
             }
             @if let Some(location) = location.as_ref().filter(|_| frame.revision.is_none()) {
                 dt { "Location" }
-                dd.code.faint { (visible(location)) }
+                dd.code.faint { @for step in location.split_inclusive('/') { (visible(step)) wbr; } }
             }
         }
     })

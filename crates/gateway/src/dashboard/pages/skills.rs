@@ -1,8 +1,11 @@
 //! The catalog.
 
 use anyy_library::{List, Listed, Source, phrases};
+use axum::Json;
+use axum::response::IntoResponse;
 use maud::{Markup, html};
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::dashboard::api::reads::edits_among;
 use crate::dashboard::markup::parts::{self, Paged};
@@ -30,23 +33,59 @@ struct Filter {
 /// A skill, and whether it is the one that its name stands for.
 type Row<'a> = (&'a Listed, bool);
 
-pub(crate) fn list(visit: &Visit) -> Answer {
-    let filter: Filter = visit.query()?;
-    let Filter { q, state, source, page } = &filter;
-    let is_source = source.is_empty() || SOURCES.map(phrases::source).contains(&&**source);
-    if !STATES.contains(&&**state) || !is_source {
-        return Err(Refused::malformed("there is no such state or source to filter by"));
+/// What a search finds. The catalog knows of neither edits nor removed skills, so those are looked
+/// for only when they are wanted.
+struct Found<'a> {
+    listed: Vec<Row<'a>>,
+    edited: Option<Vec<Row<'a>>>,
+    removed: Option<Vec<Row<'a>>>,
+}
+
+impl Filter {
+    fn of(visit: &Visit) -> Answer<Self> {
+        let filter: Self = visit.query()?;
+        let Self { state, source, .. } = &filter;
+        let is_source = source.is_empty() || SOURCES.map(phrases::source).contains(&&**source);
+        if !STATES.contains(&&**state) || !is_source {
+            return Err(Refused::malformed("there is no such state or source to filter by"));
+        }
+        Ok(filter)
     }
+}
+
+impl<'a> Found<'a> {
+    /// `None` for a state that was not looked for.
+    fn rows(&self, source: &str, state: &str) -> Option<impl Iterator<Item = Row<'a>>> {
+        let (rows, state) = match state {
+            "edited" => (self.edited.as_ref()?, ""),
+            "removed" => (self.removed.as_ref()?, ""),
+            _ => (&self.listed, state),
+        };
+        Some(rows.iter().copied().filter(move |(it, _)| is_from(it, source) && is_in(it, state)))
+    }
+}
+
+/// What the page's script asks for once the page is drawn, since it takes longer to find.
+pub(crate) fn counts(visit: &Visit) -> Answer {
+    let Filter { q, source, .. } = Filter::of(visit)?;
+    let [listed, removed] = [false, true].map(|removed| visit.send(List { removed }));
+    let (listed, removed) = (listed?.skills, removed?.skills);
+    let [listed, removed] = [&listed, &removed].map(|skills| {
+        Vec::from_iter(search(skills, &q).into_iter().filter(|(it, _)| is_from(it, &source)))
+    });
+    let edited = Vec::from_iter(edited(visit, &listed)?.into_iter().map(|(it, _)| &it.name));
+    Ok(Json(json!({ "edited": edited, "removed": removed.len() })).into_response())
+}
+
+pub(crate) fn list(visit: &Visit) -> Answer {
+    let filter = Filter::of(visit)?;
+    let Filter { q, state, source, page } = &filter;
     let listing = visit.send(List { removed: false })?;
     let removed = (state == "removed").then(|| visit.send(List { removed: true })).transpose()?;
-    let found = search(&listing.skills, q);
-    let mut rows = removed.as_ref().map_or_else(|| found.clone(), |it| search(&it.skills, q));
-    rows.retain(|(it, _)| is_from(it, source) && is_in(it, state) != Some(false));
-    if state == "edited" {
-        rows.retain(|(it, _)| it.source == Source::Managed);
-        let edits = edits_among(visit, rows.iter().map(|(it, _)| it.name.clone()).collect())?;
-        rows.retain(|(it, _)| edits.skills.binary_search_by_key(&&it.name, |it| &it.name).is_ok());
-    }
+    let listed = search(&listing.skills, q);
+    let edited = (state == "edited").then(|| edited(visit, &listed)).transpose()?;
+    let found = Found { listed, edited, removed: removed.as_ref().map(|it| search(&it.skills, q)) };
+    let rows = Vec::from_iter(found.rows(source, state).into_iter().flatten());
 
     let is_filtered = [q, state, source].iter().any(|it| !it.is_empty());
     let is_new = !is_filtered && listing.skills.iter().all(|it| it.source == Source::Bundled);
@@ -103,29 +142,32 @@ fn is_from(skill: &Listed, source: &str) -> bool {
     source.is_empty() || phrases::source(skill.source) == source
 }
 
-/// `None` for a state that the catalog does not know.
-fn is_in(skill: &Listed, state: &str) -> Option<bool> {
+fn is_in(skill: &Listed, state: &str) -> bool {
     match state {
-        "" => Some(true),
-        "enabled" => Some(skill.enabled),
-        "edited" | "removed" => None,
-        _ => Some(phrases::states(skill).any(|it| it == state)),
+        "" => true,
+        "enabled" => skill.enabled,
+        _ => phrases::states(skill).any(|it| it == state),
     }
 }
 
+fn edited<'a>(visit: &Visit, rows: &[Row<'a>]) -> Answer<Vec<Row<'a>>> {
+    let managed = rows.iter().copied().filter(|(it, _)| it.source == Source::Managed);
+    let edits =
+        edits_among(visit, managed.clone().map(|(it, _)| it.name.clone()).collect())?.skills;
+    Ok(managed
+        .filter(|(it, _)| edits.binary_search_by_key(&&it.name, |it| &it.name).is_ok())
+        .collect())
+}
+
 /// Each choice says how many it would find.
-fn filters(filter: &Filter, found: &[Row<'_>]) -> Markup {
-    let count = |source: &str, state: &str| -> Option<usize> {
-        let skills = found.iter().filter(|(it, _)| is_from(it, source));
-        let count = skills.filter(|(it, _)| is_in(it, state) == Some(true));
-        (!matches!(state, "edited" | "removed")).then(|| count.count())
-    };
+fn filters(filter: &Filter, found: &Found<'_>) -> Markup {
+    let count = |source: &str, state: &str| found.rows(source, state).map(Iterator::count);
     let choice = |name: &str, value: &str, chosen: &str, count: Option<usize>| {
         html! {
             label {
                 input type="radio" name=(name) value=(value) checked[value == chosen];
                 (if value.is_empty() { "All".into() } else { capitalized(value) })
-                span.count aria-hidden="true" { (count.map(number).unwrap_or_default()) }
+                span.count data-count-of=[count.is_none().then_some(value)] aria-hidden="true" { (count.map(number).unwrap_or_default()) }
             }
         }
     };
@@ -168,7 +210,6 @@ fn row((skill, has_the_name): Row<'_>) -> Markup {
                 div.line {
                     @if has_the_name { a.name href=(page) { (name) } } @else { span.name { (name) } }
                     (parts::badges(skill))
-                    // The page's script asks for edits afterwards, since that reads every file.
                     @if is_installed { span.badge.edited data-edits-of=(name) hidden { "edited" } }
                 }
                 @match &skill.problem {
