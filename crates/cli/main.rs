@@ -46,7 +46,7 @@ fn main() -> ExitCode {
         Err(error) if error.use_stderr() && std::env::args_os().any(|it| it == "--json") => {
             return Terminal::new(true, None).finish(Err(Failure::usage(&error)));
         }
-        Err(error) => error.exit(),
+        Err(error) => commands::tips::improve(error).exit(),
     };
     let mut terminal = Terminal::new(json, profile.as_deref());
     let result = Context::new(profile, &terminal).and_then(|mut context| {

@@ -268,3 +268,28 @@ fn a_name_that_stands_for_an_untrusted_or_shadowing_skill_says_so() {
     let line = format!("Source: local, in {folder}\n");
     assert!(home.run(["skills", "inspect", "pdf"]).stdout.contains(&line));
 }
+
+#[test]
+fn a_replacement_says_what_more_an_agent_would_run_or_allow_unasked() {
+    let home = TestHome::new();
+    let with = |keys: &str, body: &str| {
+        let text = format!("---\nname: notes\ndescription: d\n{keys}\n---\n{body}\n");
+        home.package("notes").file("SKILL.md", text)
+    };
+    // A command that was only shown is new once it runs by itself.
+    home.install(&with("allowed-tools: Read", "Run `date`. !`pwd`"));
+    let keys = "allowed-tools: Read, Bash(rm *)\nhooks:\n  Stop:\n    - command: \"make\\nls\"";
+
+    let outcome = home.install(&with(keys, "!`date` !`pwd`"));
+
+    assert_eq!(texts(&outcome["notices"], "code"), ["new_hook", "new_on_load", "new_allowed_tool"]);
+    assert_eq!(
+        texts(&outcome["notices"], "message"),
+        [
+            "notes has a new hook: make ls (SKILL.md:7)",
+            "notes has a new on-load command: date (SKILL.md:9)",
+            "notes has a new allowed tool: Bash(rm *) (SKILL.md:4)",
+        ]
+    );
+    assert_eq!(home.install(&with(keys, "Then !`date`"))["notices"], Value::Array(vec![]));
+}

@@ -99,3 +99,19 @@ fn a_log_that_has_lost_its_end_is_a_fault_until_the_rest_is_imported() {
     home.json(["audit", "import", "good.zip"]);
     home.json(["store", "check"]);
 }
+
+#[test]
+fn what_was_lost_is_called_a_revision_or_an_operation() {
+    let home = having_lost(2);
+    home.run(["store", "repair"]).exits(1);
+
+    for (command, what) in [
+        ("skills view notes --revision v2", "this needs v2 of notes, which the store has lost"),
+        ("skills rollback notes", "this needs revision "),
+        ("audit export -o after.zip", "this needs operation "),
+    ] {
+        let refusal = home.refuses("missing_content", command.split(' '));
+        assert!(refusal.contains(what) && refusal.contains("--from FILE"), "{refusal}");
+    }
+    home.refuses("no_such_revision", ["skills", "view", "notes", "--revision", "v4"]);
+}

@@ -32,6 +32,7 @@ mod pack;
 mod purge;
 mod recovery;
 mod rollback;
+mod slips;
 mod support;
 mod sync;
 mod sync_git;

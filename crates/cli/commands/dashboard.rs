@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::Ran;
 use super::gateway::start::in_background;
+use super::gateway::status::no_token;
 use crate::context::Context;
 use crate::output::style::ACCENT;
 use crate::output::{Terminal, Text};
@@ -34,7 +35,7 @@ impl Arguments {
                 started => started?,
             };
         }
-        let (url, token) = (status.url.unwrap_or_default(), status.token.unwrap_or_default());
+        let (url, token) = (status.url.unwrap_or_default(), status.token.ok_or_else(no_token)?);
         let link = format!("{url}/?token={token}");
         Ok(terminal.show(json!({ "link": link, "url": url }), |terminal, _| {
             terminal.line(Text::of(ACCENT, &link));

@@ -10,6 +10,7 @@ mod gateway;
 mod mcp;
 mod skills;
 mod store;
+pub(crate) mod tips;
 
 use anyy_library::Outcome;
 use clap::{Args, Subcommand};

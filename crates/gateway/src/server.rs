@@ -52,7 +52,7 @@ pub fn run(
 
         let token = Token::issue(client.profile())?;
         let greeting = Greeting::new(format!("http://{}", web.local_addr()?));
-        on_ready(Status::running(greeting.clone(), &token));
+        on_ready(Status::running(greeting.clone(), Some(&token)));
         let client = resident.client(client.caller().clone());
         tokio::join!(
             rpc::serve(local, resident.clone(), greeting, stop.clone(), waiting),

@@ -11,6 +11,7 @@ pub struct Status {
     pub pid: Option<u32>,
     /// The Dashboard's address.
     pub url: Option<String>,
+    /// A running Gateway has none here if its token file was deleted.
     pub token: Option<String>,
     pub version: Option<String>,
 }
@@ -18,17 +19,17 @@ pub struct Status {
 impl Status {
     pub fn of(profile: &Profile) -> Result<Self, Error> {
         Ok(match Connection::open(profile)? {
-            Some(gateway) => Self::running(gateway.greeting, &Token::read(profile)?),
+            Some(gateway) => Self::running(gateway.greeting, Token::read(profile)?.as_ref()),
             None => Self::default(),
         })
     }
 
-    pub(crate) fn running(Greeting { version, pid, url }: Greeting, token: &Token) -> Self {
+    pub(crate) fn running(Greeting { version, pid, url }: Greeting, token: Option<&Token>) -> Self {
         Self {
             running: true,
             pid: Some(pid),
             url: Some(url),
-            token: Some(token.as_str().to_owned()),
+            token: token.map(|it| it.as_str().to_owned()),
             version: Some(version),
         }
     }

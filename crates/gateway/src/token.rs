@@ -21,8 +21,12 @@ impl Token {
         Ok(token)
     }
 
-    pub(crate) fn read(profile: &Profile) -> io::Result<Self> {
-        fs_err::read_to_string(path(profile)).map(Self)
+    /// `None` if its file was deleted.
+    pub(crate) fn read(profile: &Profile) -> io::Result<Option<Self>> {
+        match fs_err::read_to_string(path(profile)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            text => Ok(Some(Self(text?))),
+        }
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -85,7 +85,10 @@ pub enum Error {
     NotManaged(SkillName),
     #[error("{0} is uninstalled")]
     Uninstalled(SkillName),
-    #[error("{name} has no revision {rev}")]
+    #[error("{name} {}", match rev {
+        Rev::At(time) => format!("was not installed at {time}"),
+        rev => format!("has no revision {rev}"),
+    })]
     NoSuchRevision { name: SkillName, rev: Rev },
     #[error("{name} has {count} revisions that start with {prefix}")]
     AmbiguousRevision { name: SkillName, prefix: String, count: usize },
@@ -196,7 +199,7 @@ impl Error {
         match self {
             Self::Gateway(error) => error.hint(),
             Self::Relayed(refusal) => refusal.hint.clone(),
-Self::AfterSaving(error) => error.hint(),
+            Self::AfterSaving(error) => error.hint(),
             Self::Store(error) => store_hint(error).into(),
             Self::Audit(error) => error.hint().into(),
             Self::Discovery(error) => error.hint(),
@@ -208,6 +211,9 @@ Self::AfterSaving(error) => error.hint(),
                 "write it like 2027-01-31, \"2027-01-31 14:00\", 2027-01-31T13:00:00Z or \"3 days ago\"".into()
             }
             Self::BadRev(text) if text.parse::<u64>().is_ok() => format!("did you mean v{text}?"),
+            Self::BadRev(text) if text.contains("..") => {
+                "name each revision on its own, as in `anyy skills diff NAME v1 v3`".into()
+            }
             Self::BadRev(_) => {
                 "use a number such as v3, four or more digits of an ID, `current`, or @TIME".into()
             }
@@ -233,7 +239,7 @@ Self::AfterSaving(error) => error.hint(),
             Self::SameNameTwice { .. } => "install one, then the other with `--force`".into(),
             Self::AlreadyInstalled { name, package, .. } => format!(
                 "add `--force` to replace it; `anyy skills diff {name} current {}` shows what would change",
- crate::notice::shell_word(package)
+                crate::notice::shell_word(package)
             ),
             Self::WouldReplaceEdits(name) => format!(
                 "add `--force`, which first saves them in history; `anyy skills diff {name}` shows them"
@@ -246,6 +252,9 @@ Self::AfterSaving(error) => error.hint(),
             Self::NotManaged(name) => format!("take it over with `anyy skills save {name}`"),
             Self::Uninstalled(name) => {
                 format!("`anyy skills rollback {name}` restores it, and {}", history(name))
+            }
+            Self::NoSuchRevision { name, rev: Rev::At(_) } => {
+                format!("`anyy audit log {name}` shows when it was")
             }
             Self::NoSuchRevision { name, .. } => history(name),
             Self::AmbiguousRevision { .. } => "give more digits, or the revision's number".into(),
@@ -295,7 +304,7 @@ fn store_hint(error: &StoreError) -> &'static str {
             "restore the file from a backup, or import an export into a new profile"
         }
         StoreError::Missing(_) | StoreError::Damaged(_) => {
-            "`anyy store check` says what is affected, and `anyy store repair` heals it"
+            "`anyy store check` says what is affected, and `anyy store repair` heals it, with `--from FILE` if that takes an export or a package"
         }
         StoreError::Purged(_) => {
             "`anyy audit log` shows the purge; the revision's other files can still be viewed"

@@ -109,7 +109,7 @@ impl fmt::Display for Locked {
 /// The skills that the lock file at `path` names, sorted by name.
 pub(crate) fn read(client: &Client, path: &Path) -> Result<Vec<Locked>, LockError> {
     let mut bytes = vec![];
-    fs_err::File::open(client.locate(path))
+    fs_err::File::open(client.locate_input(path))
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .map_err(LockError::Unreadable)?;
     if bytes.len() as u64 > MAX_BYTES {

@@ -1,10 +1,10 @@
-//! Tells of the hosts, credentials and scripts that a replacement brings.
+//! Tells of the hosts, credentials, scripts, hooks and allowed tools that a replacement brings.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_package::{File, FindingKind, News};
+use anyy_package::{File, Finding, FindingKind, News};
 use anyy_store::{Store, Tree, TreeEntry};
 
 use crate::Notice;
@@ -12,6 +12,8 @@ use crate::checkout::Checkout;
 
 /// More of one kind than this are counted, and left to `inspect`.
 const MAX_NAMED: usize = 10;
+/// Room for the longest name of a host.
+const MAX_QUOTED_BYTES: usize = 256;
 
 /// What `files`, whose tree is `tree`, have that the revision of `old` had not. Files that did
 /// not change are read only while something may still be new.
@@ -48,14 +50,19 @@ pub(crate) fn notices(
         news.subtract(path, &old_bytes(path, entry));
     }
 
-    let (mut hosts, mut credentials) = (vec![], vec![]);
-    for found in news.findings() {
-        let list = if found.kind == FindingKind::Host { &mut hosts } else { &mut credentials };
-        list.push(format!("{} ({}:{})", found.text, found.file, found.line.unwrap_or(1)));
-    }
-    let scripts = news.scripts().iter().map(ToString::to_string).collect();
+    let findings = news.findings();
+    let of = |kinds: &[FindingKind]| -> Vec<String> {
+        findings.iter().filter(|it| kinds.contains(&it.kind)).map(describe).collect()
+    };
     let mut notices = vec![];
-    for (what, items) in [("host", hosts), ("script", scripts), ("credential", credentials)] {
+    for (code, what, items) in [
+        ("new_hook", "hook", of(&[FindingKind::Hook])),
+        ("new_on_load", "on-load command", of(&[FindingKind::OnLoad])),
+        ("new_allowed_tool", "allowed tool", of(&[FindingKind::AllowedTool])),
+        ("new_host", "host", of(&[FindingKind::Host])),
+        ("new_script", "script", news.scripts().iter().map(ToString::to_string).collect()),
+        ("new_credential", "credential", of(&[FindingKind::Secret, FindingKind::SecretStore])),
+    ] {
         let named = items.iter().take(MAX_NAMED).map(|it| format!("{name} has a new {what}: {it}"));
         let rest = (items.len() > MAX_NAMED).then(|| {
             let count = items.len();
@@ -63,7 +70,15 @@ pub(crate) fn notices(
                 "{name} has {count} new {what}s in all; `anyy skills inspect` lists every {what}"
             )
         });
-        notices.extend(named.chain(rest).map(|it| Notice::new(&format!("new_{what}"), it)));
+        notices.extend(named.chain(rest).map(|it| Notice::new(code, it)));
     }
     notices
+}
+
+/// On one line, since a hook can be a whole script.
+fn describe(found: &Finding) -> String {
+    let text = found.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let shown = &text[..text.floor_char_boundary(MAX_QUOTED_BYTES)];
+    let cut = if shown.len() < text.len() { "…" } else { "" };
+    format!("{shown}{cut} ({}:{})", found.file, found.line.unwrap_or(1))
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_store::{Revision, RevisionId, SkillState, Store, Time};
+use anyy_store::{Revision, RevisionId, SkillState, Store, StoreError, Time};
 use serde::{Deserialize, Serialize};
 
 use crate::{Client, Error, Profile, Result, discovery};
@@ -96,7 +96,13 @@ impl Managed {
         let id = match rev {
             Rev::Current if self.state.removed => return Err(Error::Uninstalled(name.clone())),
             Rev::Current => Some(self.last.id),
-            Rev::Number(number) => store.revision_numbered(name, *number)?,
+            Rev::Number(number) => match store.revision_numbered(name, *number)? {
+                // Numbers are given without a gap.
+                None if (1..self.last.number).contains(number) => {
+                    return Err(StoreError::Missing(format!("v{number} of {name}")).into());
+                }
+                found => found,
+            },
             Rev::Prefix(prefix) => {
                 let ids = store.revision_ids(name, usize::MAX)?.into_iter().map(|(_, id)| id);
                 match ids.filter(|id| id.to_string().starts_with(prefix)).collect::<Vec<_>>()[..] {

@@ -10,7 +10,7 @@ use anyy_store::{Origin, Tree, TreeEntry};
 use crate::{Client, Error, Result};
 
 pub(crate) fn open(client: &Client, source: &Path) -> Result<Package> {
-    Package::open(&client.locate(source)).map_err(|error| refusal(client, source, error))
+    Package::open(&client.locate_input(source)).map_err(|error| refusal(client, source, error))
 }
 
 /// Why `source` could not be opened, in the light of what the user probably took it for.

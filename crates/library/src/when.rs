@@ -6,7 +6,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 
 use crate::{Error, Result};
 
-/// Which instant a bare date stands for.
+/// Which instant a bare date stands for, or a local time in whole seconds.
 #[derive(Clone, Copy, Debug)]
 pub enum DayEdge {
     Start,
@@ -21,6 +21,13 @@ pub fn parse_time(text: &str, now: &ZonedDateTime, edge: DayEdge) -> Result<Time
         DayEdge::Start => local(date.into())?.start_of_day().ok(),
         DayEdge::End => local(date.into())?.end_of_day().ok(),
     };
+    // Times are shown in whole seconds, and one that is copied must take in its own operation.
+    let second = |time: DateTime| match edge {
+        DayEdge::End if !words.contains(['.', ',']) => {
+            local(time.with().subsec_nanosecond(999_999_999).build().ok()?)
+        }
+        _ => local(time),
+    };
     let zoned = match words.to_lowercase().as_str() {
         "now" => Some(now.clone()),
         "today" => day(now.date()),
@@ -30,7 +37,7 @@ pub fn parse_time(text: &str, now: &ZonedDateTime, edge: DayEdge) -> Result<Time
         }
         _ => match (words.parse::<Timestamp>(), words.contains([' ', 'T', 't'])) {
             (Ok(timestamp), _) => return Ok(timestamp.into()),
-            (_, true) => words.parse().ok().and_then(local),
+            (_, true) => words.parse().ok().and_then(second),
             (_, false) => words.parse().ok().and_then(day),
         },
     };
@@ -54,7 +61,8 @@ mod tests {
         for (text, expected) in [
             ("2027-01-31T13:00:00Z", "2027-01-31T13:00:00.000000Z"),
             ("2027-01-31 13:00:00-05:00", "2027-01-31T18:00:00.000000Z"),
-            (" 2027-01-31  14:00 ", "2027-01-31T12:00:00.000000Z"),
+            (" 2027-01-31  14:00 ", "2027-01-31T12:00:00.999999Z"),
+            ("2027-01-31 14:00:00.25", "2027-01-31T12:00:00.250000Z"),
             ("2027-01-31", "2027-01-31T21:59:59.999999Z"),
             ("3 Days ago", "2027-03-07T12:00:00.000000Z"),
             ("1 month ago", "2027-02-10T12:00:00.000000Z"),

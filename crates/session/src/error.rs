@@ -132,7 +132,7 @@ impl Error {
             Self::NewerFormat { .. } => "upgrade anyy".into(),
             Self::NothingToReview => "send a message first".into(),
             Self::ReviewCannotManage => {
-                "select it for the conversation, and in `toolsets` below `[review]`".into()
+                "name it in `--tools`, and in `toolsets` below `[review]` in config.toml".into()
             }
         }
     }

@@ -14,7 +14,8 @@ pub enum StoreError {
     NewerFormat { path: PathBuf },
     #[error("{} is not an anyy log, or both copies of its header are damaged", path.display())]
     NotALog { path: PathBuf },
-    #[error("the store does not hold object {0}")]
+    /// An object's ID, or more of what is known about it.
+    #[error("this needs {0}, which the store has lost")]
     Missing(String),
     #[error("object {0} is damaged in the store")]
     Damaged(String),

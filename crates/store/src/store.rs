@@ -149,7 +149,7 @@ impl Store {
     }
 
     pub fn revision(&self, id: RevisionId) -> Result<Revision> {
-        self.query(|index| index.revision(id))?.ok_or_else(|| StoreError::Missing(id.to_string()))
+        self.query(|index| index.revision(id))?.ok_or_else(|| lost("revision", id))
     }
 
     pub fn revision_numbered(&self, name: &SkillName, number: u64) -> Result<Option<RevisionId>> {
@@ -187,18 +187,18 @@ impl Store {
     /// The exact bytes that `id` is the hash of.
     pub fn revision_text(&self, id: RevisionId) -> Result<Vec<u8>> {
         let text = self.query(|index| index.revision_text(id))?;
-        text.ok_or_else(|| StoreError::Missing(id.to_string()))
+        text.ok_or_else(|| lost("revision", id))
     }
 
     /// A file's bytes. If they are absent by design, the error says why.
     pub fn blob(&self, id: BlobId) -> Result<Vec<u8>> {
         match self.object(&id.0) {
-            Err(missing @ StoreError::Missing(_)) => Err(match self.need_of(id)? {
+            Err(StoreError::Missing(_)) => Err(match self.need_of(id)? {
                 Some(Need::Purged) => StoreError::Purged(id),
                 Some(Need::SnapshotOnly) if self.known_damage()?.is_empty() => {
                     StoreError::Withheld(id)
                 }
-                _ => missing,
+                _ => lost("the file with content", id),
             }),
             found => Ok(Arc::unwrap_or_clone(found?.bytes)),
         }
@@ -350,4 +350,8 @@ impl Store {
     fn replayed_mut(&self) -> RwLockWriteGuard<'_, Replayed> {
         self.replayed.write().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn lost(kind: &str, id: impl std::fmt::Display) -> StoreError {
+    StoreError::Missing(format!("{kind} {id}"))
 }

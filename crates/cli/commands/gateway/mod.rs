@@ -1,6 +1,6 @@
 mod run;
 pub(super) mod start;
-mod status;
+pub(super) mod status;
 mod stop;
 
 use clap::Subcommand;

@@ -2,6 +2,7 @@ use anyy_gateway::Status;
 
 use crate::commands::Ran;
 use crate::context::Context;
+use crate::failure::Failure;
 use crate::output::style::{ACCENT, FAINT};
 use crate::output::{Terminal, Text};
 
@@ -16,5 +17,19 @@ pub(super) fn print(terminal: &mut Terminal, status: Status) {
     };
     let running = Text::plain("The Gateway is running at ").and(ACCENT, url);
     terminal.line(running.and(FAINT, format!(" (process {pid})")));
-    terminal.hint("`anyy dashboard` opens the Dashboard, signed in");
+    if status.token.is_some() {
+        terminal.hint("`anyy dashboard` opens the Dashboard, signed in");
+    } else {
+        let Failure { message, hint, .. } = no_token();
+        terminal.stderr().notice(&message);
+        terminal.hint(&hint);
+    }
+}
+
+pub(crate) fn no_token() -> Failure {
+    Failure::new(
+        "no_token",
+        "the Gateway's token file was deleted, so no browser can be signed in",
+        "run `anyy gateway stop`; `anyy dashboard` then starts a Gateway with a new token",
+    )
 }

@@ -52,9 +52,11 @@ impl Arguments {
 }
 
 fn side(context: &Context, text: String) -> Result<Side, Error> {
+    let is_range = text.split_once("..").is_some_and(|(from, _)| context.rev(from).is_ok());
+    let is_path = text.contains(['.', '/']) && !is_range;
     match context.rev(&text) {
         Err(Error::BadRev(_)) if text == "disk" => Ok(Side::Disk),
-        Err(Error::BadRev(_)) if text.contains(['.', '/']) || Path::new(&text).exists() => {
+        Err(Error::BadRev(_)) if is_path || Path::new(&text).exists() => {
             Ok(Side::Package(text.into()))
         }
         rev => rev.map(Side::Revision),

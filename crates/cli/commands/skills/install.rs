@@ -10,7 +10,7 @@ use crate::output::Terminal;
 #[command(after_help = "\
 Each ZIP holds one skill. Several are installed as one operation: all of them, or none. \
 Installing runs nothing, and never enables a skill that you have disabled. A replacement says \
-which hosts, scripts and credentials are new.
+which hosts, scripts, credentials, hooks and allowed tools are new.
 
 Example:
   anyy skills install ./meeting-notes.zip

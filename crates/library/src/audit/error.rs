@@ -56,9 +56,9 @@ pub enum AuditError {
     #[error("the export is signed by the key {key}, which {} {why}", path.display())]
     UnknownSigner { path: PathBuf, key: String, why: String },
 
-    #[error("the history in {} and this profile's have diverged: they share {shared} of this profile's {ours} operations", file.display())]
+    #[error("the history in {} and this profile's have diverged: they share {shared} of this profile's {}", file.display(), operations(*ours))]
     Diverged { file: PathBuf, shared: u64, ours: u64 },
-    #[error("{} is older than this profile, which has its {theirs} operations and {} more", file.display(), ours - theirs)]
+    #[error("{} is older than this profile, which has its {} and {} more", file.display(), operations(*theirs), ours - theirs)]
     Older { file: PathBuf, theirs: u64, ours: u64 },
     #[error("this import would replace hand edits to {}", some_of(.0))]
     WouldReplaceEdits(Vec<SkillName>),
@@ -66,6 +66,10 @@ pub enum AuditError {
     InTheWay(PathBuf),
     #[error("this import would erase {0} from this profile, as its history records a purge")]
     WouldPurge(String),
+}
+
+fn operations(count: u64) -> String {
+    crate::phrases::count(count as usize, "operation")
 }
 
 /// What is wrong with one entry of an export.
@@ -124,7 +128,9 @@ impl AuditError {
                 "export without `--at`; `audit verify --extends ID` then proves that it holds the earlier history"
             }
             Self::UnsoundHistory(_) => "`anyy store check` names the damage, and its cure",
-            Self::BadOutput { .. } => "name a new file outside the profile, as in `-o audit.zip`",
+            Self::BadOutput { .. } => {
+                "name a new file in a folder that exists, outside the profile, as in `-o audit.zip`"
+            }
             Self::NoSuchExport(_) | Self::NotAnExport { .. } => {
                 "give a ZIP that `anyy audit export` wrote"
             }
@@ -132,10 +138,10 @@ impl AuditError {
                 "it was damaged or changed after it was made; do not rely on it, and get another copy"
             }
             Self::BadOperationId(_) => {
-                "give all 64 digits of the head that the earlier export printed"
+                "give all 64 digits of the head that the earlier export printed; `anyy audit verify FILE` prints it again"
             }
             Self::DoesNotExtend { .. } => {
-                "the history was rewritten or cut short, or this export is older or of another profile"
+                "ask for a newer export of the same profile; if that fails too, the history was rewritten or cut short"
             }
             Self::BadKey { .. } => {
                 "give an Ed25519, ECDSA or RSA private key in OpenSSH's format, or sign the export with `ssh-keygen -Y sign -n file -f KEY FILE`"
@@ -153,7 +159,7 @@ impl AuditError {
             }
             Self::UnknownSigner { .. } => "do not rely on the export unless you trust that key",
             Self::Diverged { .. } | Self::Older { .. } => {
-                "histories are never merged or rewound; import it into a new profile with `--profile NAME`"
+                "histories are never merged or rewound; import it into a new profile with `--profile NAME`, or take only its skills with `anyy skills sync LOCKFILE --from FILE`"
             }
             Self::WouldReplaceEdits(_) => {
                 "`anyy skills diff NAME` shows them; move them elsewhere and undo them by hand, since a change recorded here would make the histories diverge"

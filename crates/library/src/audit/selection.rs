@@ -172,7 +172,7 @@ impl Source for Stored<'_> {
     fn bytes(&mut self, object: Object) -> Result<Arc<Vec<u8>>> {
         Ok(match object {
             Object::Operation(id) => {
-                let missing = || StoreError::Missing(id.to_string());
+                let missing = || StoreError::Missing(format!("operation {id}"));
                 Arc::new(self.store.operation_text(self.store.position(id)?.ok_or_else(missing)?)?)
             }
             Object::Revision(id) => Arc::new(self.store.revision_text(id)?),

@@ -126,7 +126,7 @@ fn digest<D: Digest>(client: &Client, file: &File) -> io::Result<Vec<u8>> {
 
 /// A small text file, without what editors and mail add: a BOM, CRs, and spaces around lines.
 pub(crate) fn read_text(client: &Client, path: &Path) -> io::Result<Option<String>> {
-    let file = disk::if_found(File::open(client.locate(path)))?;
+    let file = disk::if_found(File::open(client.locate_input(path)))?;
     let Some(file) = file else { return Ok(None) };
     let mut bytes = vec![];
     if file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_TEXT_BYTES {

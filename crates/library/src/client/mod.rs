@@ -3,7 +3,7 @@
 mod access;
 mod caller;
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -121,6 +121,20 @@ impl Client {
             path = self.profile.gateway().join("nowhere").join(path);
         }
         self.far_caller.as_ref().and_then(|it| it.borrow_file(&path)).unwrap_or(path)
+    }
+
+    /// [`Self::locate`] for a file that is about to be opened. That never returns for a named pipe
+    /// that nobody writes to, so the caller hears of one first.
+    pub(crate) fn locate_input(&self, typed: impl AsRef<Path>) -> PathBuf {
+        let path = self.locate(&typed);
+        // The pipes that a shell makes have their writer already.
+        let is_from_shell = path.starts_with("/dev") || path.starts_with("/proc");
+        if !is_from_shell && path.metadata().is_ok_and(|it| it.file_type().is_fifo()) {
+            let pipe = typed.as_ref().display();
+            let message = format!("{pipe} is a named pipe; waiting for a program to write to it");
+            self.notify(Notice::new("named_pipe", message));
+        }
+        path
     }
 
     /// Gives `path`, which was just made with `mode`, what the caller's own process would have.

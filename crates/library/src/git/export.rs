@@ -43,7 +43,7 @@ pub(crate) fn export(
     head: OperationId,
 ) -> Result<GitExported> {
     let path = Output::resolve(client, output)?;
-    let missing = |id: OperationId| StoreError::Missing(id.to_string());
+    let missing = |id: OperationId| StoreError::Missing(format!("operation {id}"));
     let last = store.position(head)?.ok_or_else(|| missing(head))?;
     let (mut operations, mut purges) = (Vec::<(OperationId, Operation)>::new(), HashMap::new());
     // A purge after `head` counts too: what it erased is gone.

@@ -48,7 +48,7 @@ pub enum ManageError {
     Binary(SkillPath),
     #[error("`old_string` is not in {path}")]
     NoMatch { path: SkillPath, hint: String },
-    #[error("`old_string` occurs {count} times in {path}, at lines {lines}")]
+    #[error("`old_string` occurs {count} times in {path}, at {lines}")]
     SeveralMatches { path: SkillPath, count: usize, lines: String },
     #[error("this would drop most of {path}, from {old} bytes to {new}")]
     DropsMost { path: SkillPath, old: usize, new: usize },
@@ -110,7 +110,9 @@ impl ManageError {
             Self::Unusable(EntryProblem::OtherName(_)) => {
                 "`name` in SKILL.md must be the skill's name; a skill cannot be renamed"
             }
-            Self::Unusable(EntryProblem::Missing) => "a skill needs its SKILL.md",
+            Self::Unusable(EntryProblem::Missing) => {
+                "keep SKILL.md, and change it with `patch` or `write_file`"
+            }
             Self::Unusable(problem) => return problem.hint(),
             Self::SeveralEntryFiles(_) => "ask the user to move or rename the others",
             Self::Binary(_) => "it cannot be patched; `write_file` with `force`: true replaces it",

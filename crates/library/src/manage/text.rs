@@ -99,7 +99,9 @@ fn count_matches(path: &SkillPath, text: &str, from: &str, to: &str, all: bool) 
     starts.extend((count == 1).then_some(last));
     let line = |at: &usize| (text[..*at].matches('\n').count() + 1).to_string();
     let more = (count > MATCHES_NAMED).then(|| "…".to_owned());
-    let lines = starts.iter().map(line).chain(more).collect::<Vec<_>>().join(", ");
+    let mut lines: Vec<_> = starts.iter().map(line).chain(more).collect();
+    lines.dedup();
+    let lines = format!("{} {}", if lines.len() == 1 { "line" } else { "lines" }, lines.join(", "));
     Err(ManageError::SeveralMatches { path: path.clone(), count: count.max(2), lines }.into())
 }
 

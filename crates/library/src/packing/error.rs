@@ -62,7 +62,9 @@ impl PackError {
     pub(crate) fn hint(&self) -> String {
         let hint = match self {
             Self::NoFolder(_) => "check the path, or give a name that `anyy skills list` shows",
-            Self::NotAFolder(_) => "give the folder that holds SKILL.md",
+            Self::NotAFolder(_) => {
+                "give the folder that holds SKILL.md; the pattern `DIR/*/` matches only folders"
+            }
             Self::NoEntryFile { folder, holds_skills: true } => {
                 let folder = folder_argument(folder);
                 return format!(

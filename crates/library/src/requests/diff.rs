@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyy_names::{SkillName, SkillPath};
 use anyy_store::{Store, StoreError, Tree, TreeEntry};
@@ -78,15 +78,27 @@ impl Request for Diff {
     type Response = Diffed;
 
     fn serve(self, client: &Client) -> Result<Diffed> {
+        // A package may be a pipe that never ends, and must not keep every change waiting.
+        let [from, to] = [&self.from, &self.to].map(|side| match side {
+            Side::Package(path) => Some(in_package(client, path)),
+            _ => None,
+        });
         client.read(|store| {
             let skill = Managed::find(&client.profile, store, &self.name)?;
-            let (from, old) = load(client, store, &skill, &self.from)?;
-            let (to, new) = load(client, store, &skill, &self.to)?;
+            let (from, old) = from.unwrap_or_else(|| load(client, store, &skill, &self.from))?;
+            let (to, new) = to.unwrap_or_else(|| load(client, store, &skill, &self.to))?;
             let files =
                 compare(store, &old, &new, self.path.as_ref(), self.mark_words, self.max_lines)?;
             Ok(Diffed { name: skill.name, from, to, files })
         })
     }
+}
+
+fn in_package(client: &Client, path: &Path) -> Result<(String, Files)> {
+    let package = source::open(client, path)?;
+    let tree = source::tree(&package);
+    let loose = package.files.into_iter().map(|(path, file)| (path, file.bytes)).collect();
+    Ok((path.display().to_string(), Files { tree, loose }))
 }
 
 fn load(client: &Client, store: &Store, skill: &Managed, side: &Side) -> Result<(String, Files)> {
@@ -95,12 +107,7 @@ fn load(client: &Client, store: &Store, skill: &Managed, side: &Side) -> Result<
             let (label, revision) = skill.resolve_for(client, store, rev)?;
             (label.to_string(), Files::stored(store.tree(revision.tree)?))
         }
-        Side::Package(path) => {
-            let package = source::open(client, path)?;
-            let tree = source::tree(&package);
-            let loose = package.files.into_iter().map(|(path, file)| (path, file.bytes)).collect();
-            (path.display().to_string(), Files { tree, loose })
-        }
+        Side::Package(path) => in_package(client, path)?,
         Side::Disk => {
             let checkout = Checkout::scan(&client.profile, store, &skill.name)?;
             let loose = checkout.files.into_iter().map(|(path, file)| (path, file.bytes)).collect();

@@ -80,7 +80,7 @@ impl Request for Inspect {
         })?;
 
         let Some(gathered) = gathered else {
-            let survey = Survey::open(&client.locate(&target))
+            let survey = Survey::open(&client.locate_input(&target))
                 .map_err(|error| source::refusal(client, target.as_ref(), error))?;
             let mut inspection = Inspection::new(&survey, Findings::of(&survey.files), notices);
             (inspection.source, inspection.location) = place;

@@ -11,8 +11,8 @@ use crate::some_of;
 pub enum SyncError {
     #[error("{0} is a URL, and a source is a local file or folder")]
     Url(String),
-    #[error(transparent)]
-    Unreadable(io::Error),
+    #[error("cannot read {}: {cause}", from.display())]
+    Unreadable { from: PathBuf, cause: io::Error },
     #[error("{} does not hold {}{}", from.display(), describe(trees), list(passed_over))]
     NotFound { from: PathBuf, trees: Vec<(SkillName, TreeId)>, passed_over: Vec<String> },
     #[error("tree {} cannot be installed as {name}: {why}", tree.short())]
@@ -23,7 +23,7 @@ impl SyncError {
     pub(crate) fn code(&self) -> &'static str {
         match self {
             Self::Url(_) => "url_source",
-            Self::Unreadable(_) => "unreadable_source",
+            Self::Unreadable { .. } => "unreadable_source",
             Self::NotFound { .. } => "tree_not_found",
             Self::Unusable { .. } => "unusable_tree",
         }
@@ -32,7 +32,7 @@ impl SyncError {
     pub(crate) fn hint(&self) -> String {
         let hint = match self {
             Self::Url(_) => "fetch it first, as with `git clone`, then give the copy to `--from`",
-            Self::Unreadable(_) => {
+            Self::Unreadable { .. } => {
                 "give `--from` an export, a clone of a Git export, or a folder of ZIPs"
             }
             Self::NotFound { .. } => {

@@ -25,10 +25,10 @@ pub(crate) struct Supply<'a> {
 
 impl<'a> Supply<'a> {
     pub(crate) fn open(client: &'a Client, from: &'a Path) -> Result<Self> {
-        let path = client.locate(from);
-        let path = fs_err::canonicalize(path).map_err(|error| match from.to_string_lossy() {
+        let path = client.locate_input(from);
+        let path = path.canonicalize().map_err(|cause| match from.to_string_lossy() {
             text if text.contains("://") || text.starts_with("git@") => SyncError::Url(text.into()),
-            _ => SyncError::Unreadable(error),
+            _ => SyncError::Unreadable { from: from.to_owned(), cause },
         })?;
         let sources: Vec<Box<dyn Source + 'a>> = match Repository::open(&path)? {
             // A team may also keep packages in its repository.

@@ -1,12 +1,13 @@
-//! What an update brings that the skill did not have: hosts, credentials and scripts.
+//! What an update brings that the skill did not have: hosts, credentials, scripts, and what an
+//! agent would run or allow unasked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use anyy_names::SkillPath;
+use anyy_names::{ENTRY_FILE, SkillPath};
 
 use super::files::{self, Text};
-use super::{Finding, FindingKind, escapes, scan_needs, variables};
+use super::{Finding, FindingKind, escapes, hooks, scan_needs, shell, variables};
 use crate::File;
 
 /// How many bytes of two versions of a file are compared at a time.
@@ -18,6 +19,8 @@ pub struct News<'a> {
     /// The first place of each host and credential.
     needs: HashMap<String, (&'a SkillPath, usize, FindingKind)>,
     scripts: Vec<&'a SkillPath>,
+    /// These count only in the file that has them, so no other file takes one away.
+    grants: Vec<Finding>,
 }
 
 impl<'a> News<'a> {
@@ -31,8 +34,16 @@ impl<'a> News<'a> {
             escapes::scan(&file.bytes, &mut |kind, found, line| self.note(path, kind, found, line));
         }
         let Some(text) = Text::of(path, file) else { return };
+        let old = old.and_then(|(bytes, _)| Text::decode(path, bytes));
+        if path.file_name().eq_ignore_ascii_case(ENTRY_FILE) {
+            let mut found = grants(path, &text);
+            let before = old.iter().filter(|_| !found.is_empty()).flat_map(|it| grants(path, it));
+            let mut seen: HashSet<_> = before.map(|it| (it.kind, it.text)).collect();
+            found.retain(|it| seen.insert((it.kind, it.text.clone())));
+            self.grants.extend(found);
+        }
         // Most edits are to a few lines that name nothing, and then the rest need not be read.
-        if let Some(old) = old.and_then(|(bytes, _)| Text::decode(path, bytes))
+        if let Some(old) = old
             && old.syntax == text.syntax
         {
             let edited = edited_lines(old.as_str(), text.as_str());
@@ -76,7 +87,7 @@ impl<'a> News<'a> {
         }
     }
 
-    /// The new hosts and credentials, in the order of files and lines.
+    /// All that is new but the scripts, in the order of files and lines.
     pub fn findings(&self) -> Vec<Finding> {
         let found = self.needs.iter().map(|(text, &(path, line, kind))| Finding {
             file: path.clone(),
@@ -84,7 +95,7 @@ impl<'a> News<'a> {
             kind,
             text: text.clone(),
         });
-        let mut found: Vec<Finding> = found.collect();
+        let mut found: Vec<Finding> = found.chain(self.grants.iter().cloned()).collect();
         found.sort_unstable();
         found
     }
@@ -92,6 +103,17 @@ impl<'a> News<'a> {
     pub fn scripts(&self) -> &[&'a SkillPath] {
         &self.scripts
     }
+}
+
+/// The hooks, allowed tools and commands on load of a `SKILL.md`.
+fn grants(path: &SkillPath, text: &Text<'_>) -> Vec<Finding> {
+    let mut found = vec![];
+    let mut add = |kind, text: &str, line| {
+        found.push(Finding { file: path.clone(), line: Some(line), kind, text: text.to_owned() });
+    };
+    hooks::scan(text.as_str(), &mut add);
+    shell::on_load(text.as_str(), &mut |kind, command, at| add(kind, command, text.line(at)));
+    found
 }
 
 /// The whole lines of `new` that lie between what it shares with `old` at its start and its end.

@@ -1,0 +1,93 @@
+//! What a newcomer gets wrong, and whether the answer leads on.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use crate::support::TestHome;
+
+#[test]
+fn a_command_outside_its_group_is_pointed_to_it() {
+    let home = TestHome::offline();
+    for (typed, tip) in [
+        ("history notes", "'anyy skills history'"),
+        ("skills log", "'anyy audit log'"),
+        ("status", "'anyy skills status', 'anyy gateway status'"),
+        ("skils list", "'skills'"),
+        ("skills rollback notes v3", "'--revision v3'"),
+    ] {
+        let run = home.run(typed.split(' '));
+        assert!(run.exits(2).stderr.contains(tip), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_refusal_names_the_cause_and_a_next_step() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    home.json(["audit", "export", "-o", "old.zip"]);
+    home.json(["skills", "disable", "notes"]);
+    fs_err::write(home.work().join("lock"), "anyy lock 1\n").unwrap();
+    let extends = format!("audit verify old.zip --extends {}", "a".repeat(64));
+    for (typed, code, words) in [
+        ("skills diff notes v1..v2", "invalid_revision", "`anyy skills diff NAME v1 v3`"),
+        ("skills diff notes ../new.zip", "package_not_found", "no such file"),
+        ("skills view notes -r @2020-01-01", "no_such_revision", "was not installed at 2020-01-01"),
+        ("skills pack ./lock -o out/", "not_a_folder", "`DIR/*/`"),
+        ("skills sync lock --from gone", "unreadable_source", "cannot read gone: "),
+        ("audit import old.zip", "older_export", "its 1 operation and 1 more"),
+        ("audit export -o gone/a.zip", "invalid_output", "a folder that exists"),
+        ("audit verify old.zip --extends old.zip", "invalid_operation", "prints it again"),
+        (&extends, "does_not_extend", "ask for a newer export"),
+    ] {
+        let refusal = home.refuses(code, typed.split(' '));
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn a_time_that_is_copied_from_the_log_takes_in_its_own_operation() {
+    let home = TestHome::new();
+    let mut install = home.command(["skills", "install", &home.package("notes").zip()]);
+    assert!(install.env("ANYY_CLOCK", "2027-01-05T09:00:07.6Z").output().unwrap().status.success());
+    let shown = "2027-01-05 09:00:07";
+    assert!(home.run(["audit", "log"]).success().stdout.contains(shown));
+
+    let log = home.json(["audit", "log", "--since", shown, "--until", shown]);
+
+    assert_eq!(log["operations"].as_array().unwrap().len(), 1);
+    assert_eq!(home.json(["skills", "list", "--at", shown])["skills"][0]["name"], "notes");
+    home.refuses("no_history", ["audit", "export", "-o", "a.zip", "--at", "2027-01-05 09:00:06"]);
+}
+
+#[test]
+fn waiting_for_a_named_pipe_is_said_and_holds_up_no_change() {
+    let home = TestHome::new();
+    let package = home.package("notes").zip();
+    home.json(["skills", "install", &package]);
+    assert!(home.program("mkfifo").arg("pipe.zip").status().unwrap().success());
+    for command in ["install", "inspect", "view", "diff notes current"] {
+        let mut waiting = home.command(format!("skills {command} pipe.zip").split(' '));
+        let mut waiting = waiting.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut said = BufReader::new(waiting.stderr.take().unwrap()).lines();
+
+        assert!(said.next().unwrap().unwrap().contains("pipe.zip is a named pipe; waiting"));
+        home.json(["skills", "disable", "notes"]);
+
+        let bytes = fs_err::read(home.work().join(&package)).unwrap();
+        fs_err::write(home.work().join("pipe.zip"), bytes).unwrap();
+        assert!(waiting.wait().unwrap().success(), "{command}");
+    }
+}
+
+#[test]
+fn a_gateway_whose_token_file_was_deleted_is_still_seen_to_run() {
+    let home = TestHome::offline();
+    let gateway = home.gateway();
+    fs_err::remove_file(home.profile().join("gateway/token")).unwrap();
+
+    let status = home.json(["gateway", "status"]);
+
+    assert!(status["url"] == gateway.url && status["token"].is_null(), "{status}");
+    assert!(home.run(["gateway", "status"]).success().stderr.contains("token file was deleted"));
+    assert!(home.refuses("no_token", ["dashboard"]).contains("`anyy gateway stop`"));
+}
