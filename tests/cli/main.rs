@@ -31,6 +31,7 @@ mod old_stores;
 mod pack;
 mod purge;
 mod recovery;
+mod reference;
 mod rollback;
 mod slips;
 mod support;

@@ -8,6 +8,7 @@ pub(crate) mod completions;
 mod dashboard;
 mod gateway;
 mod mcp;
+mod reference;
 mod skills;
 mod store;
 pub(crate) mod tips;
@@ -42,6 +43,9 @@ pub(crate) enum Command {
     /// Serve the skills to an agent, over MCP
     Mcp(mcp::Arguments),
     Completions(completions::Arguments),
+    /// Print the command reference as Markdown, or write it as man pages
+    #[command(hide = true)]
+    Reference(reference::Arguments),
 }
 
 // What every command that makes a change takes. A doc comment would become their help.
@@ -79,6 +83,7 @@ impl Command {
             Self::Dashboard(arguments) => arguments.run(context, terminal),
             Self::Gateway(command) => command.run(context, terminal),
             Self::Mcp(arguments) => arguments.run(context, terminal),
+            Self::Reference(arguments) => arguments.run(terminal),
             Self::Store(command) => command.run(context, terminal),
         }
     }
