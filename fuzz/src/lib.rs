@@ -1,13 +1,9 @@
-//! What each fuzz target does with an input, and the inputs that it starts from. It is also a
-//! module of `crates/library/tests/fuzz.rs`, which tries a few mutations of each.
+//! Makes libFuzzer programs of the targets, which lie among the library's tests.
 
-pub mod export;
-pub mod frontmatter;
-pub mod lock;
-pub mod log;
-pub mod package;
-mod parts;
-mod sandbox;
+#[path = "../../crates/library/tests/fuzz/targets/mod.rs"]
+mod targets;
+
+pub use targets::*;
 
 /// Makes a libFuzzer program of one of these modules. It adds the seeds to its corpus as it starts.
 #[macro_export]

@@ -1,8 +1,7 @@
 //! Runs each fuzz target on its seeds and on a few seeded mutations of them.
 
-#![allow(clippy::unwrap_used, unreachable_pub, reason = "the targets are a crate of their own")]
+#![allow(clippy::unwrap_used, unreachable_pub, reason = "the fuzzing crate exports the targets")]
 
-#[path = "../../../fuzz/src/lib.rs"]
 mod targets;
 
 use std::panic::catch_unwind;
