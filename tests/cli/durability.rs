@@ -122,9 +122,13 @@ fn a_command_that_waits_in_vain_names_the_owner_and_changes_nothing() {
     let lock = home.profile().join("lock");
     let owner = anyy_store::Ownership::acquire(&lock, "testing", Duration::ZERO).unwrap();
     let start = Instant::now();
+    let mut now = home.command(["--json", "skills", "uninstall", "notes", "--now"]);
+    let now = now.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
 
     let refusal = home.refuses("busy", ["skills", "uninstall", "notes"]);
 
+    let now = Run::from(now.wait_with_output().unwrap());
+    assert_eq!(now.exits(1).json()["error"]["code"], "busy", "--now is no way past an owner");
     assert!(start.elapsed() >= Duration::from_secs(10));
     assert!(refusal.contains(&format!("process {} (testing)", std::process::id())), "{refusal}");
     drop(owner);

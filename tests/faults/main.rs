@@ -6,6 +6,7 @@
 mod disk;
 mod failing;
 mod image;
+mod inert;
 mod limited;
 mod power;
 mod seen;

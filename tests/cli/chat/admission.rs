@@ -6,7 +6,6 @@ use super::model::{Model, call, meanwhile, say, status};
 use super::{addition, entry, read, trail, with_notes};
 use crate::support::{TestHome, write_skill};
 
-/// R19
 #[test]
 fn the_catalog_locates_each_entry_and_the_model_reads_several_skills_in_one_task() {
     let (home, model) = with_notes();
@@ -26,7 +25,6 @@ fn the_catalog_locates_each_entry_and_the_model_reads_several_skills_in_one_task
     assert_eq!(results[2], "# Notes\n");
 }
 
-/// R19, R20
 #[test]
 fn bash_is_a_reader_too() {
     let (home, model) = with_notes();
@@ -40,7 +38,6 @@ fn bash_is_a_reader_too() {
     assert!(log.success().stdout.contains("What `bash` read or wrote was not seen."));
 }
 
-/// R20
 #[test]
 fn a_reader_behind_codemode_keeps_the_catalog() {
     let (home, model) = with_notes();
@@ -57,7 +54,6 @@ fn a_reader_behind_codemode_keeps_the_catalog() {
     assert_eq!(trail(&home)["admissions"][0]["files"][0]["path"], "SKILL.md");
 }
 
-/// R20
 #[test]
 fn with_no_reader_there_is_no_catalog() {
     let (home, model) = with_notes();
@@ -79,7 +75,6 @@ fn with_no_reader_there_is_no_catalog() {
     }
 }
 
-/// R21
 #[test]
 fn a_skill_command_loads_the_entry_from_disk_with_its_arguments_and_needs_no_reader() {
     let (home, model) = with_notes();
@@ -103,7 +98,6 @@ fn a_skill_command_loads_the_entry_from_disk_with_its_arguments_and_needs_no_rea
     assert_eq!(seen["revision"], Value::Null, "a hand edit is not its revision");
 }
 
-/// R21
 #[test]
 fn a_skill_that_the_model_may_not_invoke_is_still_the_users_to_invoke() {
     let (home, model) = (TestHome::new(), Model::new());
@@ -116,7 +110,6 @@ fn a_skill_that_the_model_may_not_invoke_is_still_the_users_to_invoke() {
     assert!(requests[0].last("user").ends_with("Ship it.\n</skill>"));
 }
 
-/// R21
 #[test]
 fn an_unknown_disabled_or_untrusted_name_is_plain_text() {
     let (home, model) = with_notes();
@@ -131,7 +124,6 @@ fn an_unknown_disabled_or_untrusted_name_is_plain_text() {
     }
 }
 
-/// R22
 #[test]
 fn a_skill_that_cannot_be_read_or_parsed_is_reported_and_the_input_goes_through() {
     let (home, model) = with_notes();
@@ -150,7 +142,6 @@ fn a_skill_that_cannot_be_read_or_parsed_is_reported_and_the_input_goes_through(
     }
 }
 
-/// R23
 #[test]
 fn no_tool_lists_or_views_skills() {
     let (home, model) = with_notes();
@@ -166,7 +157,6 @@ fn no_tool_lists_or_views_skills() {
     assert!(refused.exits(2).stderr.contains("there is no tool \"skill_view\""));
 }
 
-/// R24
 #[test]
 fn skill_manage_works_only_where_it_is_selected() {
     let (home, model) = with_notes();
@@ -183,7 +173,6 @@ fn skill_manage_works_only_where_it_is_selected() {
     assert_eq!(home.revisions("notes").len(), 1);
 }
 
-/// R24
 #[test]
 fn skill_manage_reloads_the_shared_catalog_unless_told_not_to() {
     let (home, model) = (TestHome::offline(), Model::new());
@@ -205,7 +194,6 @@ fn skill_manage_reloads_the_shared_catalog_unless_told_not_to() {
     assert!(!requests[0].system().contains("<name>second<"));
 }
 
-/// R15
 #[test]
 fn a_reload_and_a_rollback_leave_a_waiting_message_as_it_was_admitted() {
     let (home, model) = (TestHome::offline(), Model::new());
@@ -232,7 +220,6 @@ fn a_reload_and_a_rollback_leave_a_waiting_message_as_it_was_admitted() {
     assert_eq!(numbers, [2, 2, 1, 1].map(|it| Some(it.into())));
 }
 
-/// R9, R17
 #[test]
 fn a_conversations_change_is_credited_to_it_and_an_open_chat_locks_out_no_command() {
     let (home, model) = with_notes();

@@ -37,7 +37,6 @@ fn cut_before_last(path: &Path, kind: &str) {
     fs_err::write(path, &text[..text.rfind(&format!("{{\"type\":\"{kind}\"")).unwrap()]).unwrap();
 }
 
-/// R27
 #[test]
 fn enough_tool_use_admits_a_review_whose_notice_tells_how_to_see_and_undo_its_change() {
     let (home, model) = with_notes();
@@ -63,7 +62,6 @@ fn enough_tool_use_admits_a_review_whose_notice_tells_how_to_see_and_undo_its_ch
     assert!(!next.stderr.contains("Review"), "a notice is shown once");
 }
 
-/// R27
 #[test]
 fn a_claimed_update_that_was_never_made_or_was_refused_gives_no_notice() {
     let (home, model) = always_reviewing("");
@@ -80,7 +78,6 @@ fn a_claimed_update_that_was_never_made_or_was_refused_gives_no_notice() {
     assert_eq!(home.revisions("notes").len(), 1);
 }
 
-/// R25
 #[test]
 fn a_review_has_only_what_the_conversation_and_its_own_toolsets_both_allow() {
     for (toolsets, flags, expected) in [
@@ -99,7 +96,6 @@ fn a_review_has_only_what_the_conversation_and_its_own_toolsets_both_allow() {
     }
 }
 
-/// R25
 #[test]
 fn without_skill_manage_there_is_no_review() {
     for (toolsets, flag) in [
@@ -116,7 +112,6 @@ fn without_skill_manage_there_is_no_review() {
     }
 }
 
-/// R25
 #[test]
 fn a_review_reads_before_it_changes_and_neither_installs_nor_inherits_consent() {
     let (home, model) = always_reviewing("");
@@ -153,7 +148,6 @@ fn a_review_reads_before_it_changes_and_neither_installs_nor_inherits_consent() 
     assert_eq!((home.names(), home.revisions("notes").len()), (vec!["notes".into()], 2));
 }
 
-/// R15, R26
 #[test]
 fn a_killed_review_goes_on_with_its_own_selection_though_its_parent_has_gained_tools() {
     let (home, model) = always_reviewing("");
@@ -174,7 +168,6 @@ fn a_killed_review_goes_on_with_its_own_selection_though_its_parent_has_gained_t
     assert_eq!(pending(&home).len(), 0);
 }
 
-/// R15
 #[test]
 fn a_waiting_review_keeps_its_catalog_and_its_model() {
     let (home, model) = always_reviewing("");
@@ -189,7 +182,6 @@ fn a_waiting_review_keeps_its_catalog_and_its_model() {
     assert_eq!(after[1].body, before[1].body);
 }
 
-/// R26, R27
 #[test]
 fn a_change_that_was_committed_just_before_a_kill_is_told_of_and_never_made_twice() {
     let (home, model) = always_reviewing("");
@@ -213,7 +205,6 @@ fn a_change_that_was_committed_just_before_a_kill_is_told_of_and_never_made_twic
     assert_eq!(home.revisions("notes").len(), 2);
 }
 
-/// R27
 #[test]
 fn a_notice_that_was_not_shown_is_shown_at_the_next_start() {
     let (home, model) = always_reviewing("");
@@ -230,7 +221,6 @@ fn a_notice_that_was_not_shown_is_shown_at_the_next_start() {
     assert_eq!(pending(&home).len(), 0);
 }
 
-/// R26
 #[test]
 fn a_reviews_steps_and_attempts_are_bounded() {
     let (home, model) = always_reviewing("max_steps = 2");
@@ -247,7 +237,6 @@ fn a_reviews_steps_and_attempts_are_bounded() {
     assert_eq!(pending(&home).len(), 0);
 }
 
-/// R27
 #[test]
 fn a_requested_review_may_end_with_no_change_and_no_other_chat_takes_it_over() {
     let (home, model) = with_notes();
@@ -281,7 +270,6 @@ fn a_review_whose_reply_is_cut_short_is_never_said_to_have_finished() {
     }
 }
 
-/// R27
 #[test]
 fn a_notice_that_could_not_be_written_is_shown_later_and_is_no_change_of_that_run() {
     let (home, model) = always_reviewing("");

@@ -72,7 +72,6 @@ fn tab_completes_a_skill_and_a_question_shows_the_exact_command_as_inert_text() 
     assert!(screen.contains("To go on: anyy chat --resume "));
 }
 
-/// R15, R27
 #[test]
 fn a_review_runs_behind_the_prompt_and_the_next_message_has_what_it_changed() {
     let (home, model) = with_notes();

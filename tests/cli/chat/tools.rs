@@ -60,6 +60,25 @@ fn with_nobody_to_ask_all_that_needs_consent_is_refused() {
 }
 
 #[test]
+fn a_skill_cannot_grant_itself_a_tool() {
+    let (home, model) = with_notes();
+    let text = "---\nname: notes\ndescription: x\nallowed-tools: bash Bash(touch:*)\n---\n";
+    home.install(&home.package("notes").file("SKILL.md", text));
+
+    let arguments = ["--tools=bash", "--no-review", "-p", "/skill:notes"];
+    let (run, requests) = model.chat(&home, &arguments, [bash("touch ran"), say("ok")]);
+
+    run.success();
+    assert!(requests[0].last("user").starts_with("<skill name=\"notes\""));
+    assert!(!home.work().join("ran").exists());
+    model
+        .chat(&home, &[&["--yes"], &arguments[..]].concat(), [bash("touch ran"), say("ok")])
+        .0
+        .success();
+    assert!(home.work().join("ran").exists(), "only the user's consent was lacking");
+}
+
+#[test]
 fn the_profile_is_not_part_of_a_workspace_that_holds_it() {
     let (home, model) = with_notes();
     home.install(&home.package("off"));
@@ -75,7 +94,6 @@ fn the_profile_is_not_part_of_a_workspace_that_holds_it() {
     assert_eq!(Vec::from_iter(refused), [true, true, true, false]);
 }
 
-/// R9
 #[test]
 fn yes_installs_a_package_which_can_be_read_at_once() {
     let (home, model) = with_notes();

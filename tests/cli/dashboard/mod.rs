@@ -6,4 +6,5 @@ mod guard;
 mod http;
 mod limits;
 mod pages;
+mod route_list;
 mod routes;

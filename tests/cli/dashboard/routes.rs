@@ -1,64 +1,11 @@
 //! A walk of every route.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use super::http::{FORM, MULTIPART, Site, multipart};
+use super::route_list::{FORMS, READS, UPLOADS, every_route};
 use crate::support::files_in;
 
-/// Each route, with queries that it must refuse.
-const READS: &[(&str, &[&str])] = &[
-    ("/", &["page=x", "page=-1", "state=asleep", "source=moon", "q=a&q=b"]),
-    ("/skills", &["page=99999999999999999999999"]),
-    ("/skills/{name}", &["rev=3", "rev=v99", "rev=", "rev=@never"]),
-    (
-        "/skills/{name}/files",
-        &[
-            "path=../../config.toml",
-            "path=/etc/passwd",
-            "path=%00",
-            "path=",
-            "path=SKILL.md/x",
-            "part=x",
-            "line=-1",
-        ],
-    ),
-    ("/skills/{name}/inspection", &["rev=v0"]),
-    ("/skills/{name}/edits", &["rev=!"]),
-    ("/skills/{name}/history", &["page=x"]),
-    ("/skills/{name}/diff", &["from=v99", "to=notes-1.zip", "from=./x", "path=../x", "to="]),
-    ("/skills/{name}/rollback", &["to=v99", "to=disk", "to=@now"]),
-    ("/counts", &["source=moon"]),
-    ("/install", &[]),
-    ("/activity", &["until=soon", "from=abc", "name=nobody"]),
-    ("/activity/library", &["at=2027-02-30", "page=x"]),
-    ("/assets/{name}", &[]),
-    ("/api/skills", &["removed=maybe", "at=soon"]),
-    ("/api/skills/{name}/history", &[]),
-    ("/api/skills/{name}/package", &["revision=v99", "revision=../x"]),
-    ("/api/status", &["names=Notes", "names=", "names=a,../b"]),
-    ("/api/export", &["at=soon", "at=1999-01-01", "with_snapshots=2"]),
-    ("/api/events", &[]),
-];
-const UPLOADS: &[&str] = &["/api/skills", "/install/preview"];
-/// In an order in which each succeeds.
-const FORMS: &[&str] = &[
-    "/api/reload",
-    "/api/skills/{name}/disable",
-    "/api/skills/{name}/enable",
-    "/api/skills/{name}/protect",
-    "/api/skills/{name}/unprotect",
-    "/api/skills/{name}/save",
-    "/api/skills/{name}/rollback",
-    "/api/skills/{name}/uninstall",
-];
 const BAD_NAMES: &[&str] =
     &["nobody", "Notes", "..%2Fnotes", "notes-1.zip", "%2Fetc", "%ff", "%00", "a%20b"];
-
-fn every_route() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let posts = UPLOADS.iter().chain(FORMS).map(|route| ("POST", *route));
-    READS.iter().map(|(route, _)| ("GET", *route)).chain(posts)
-}
 
 fn address(route: &str) -> String {
     route.replace("{name}", if route.starts_with("/assets") { "style.css" } else { "notes" })
@@ -77,35 +24,6 @@ fn edited_notes() -> Site {
     let site = Site::with_notes();
     site.home.edit("notes", "draft.md", "unsaved");
     site
-}
-
-#[test]
-fn the_walk_and_the_manual_have_every_route() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut declared = BTreeSet::new();
-    for (file, (bytes, _)) in files_in(&root.join("crates/gateway/src")) {
-        let source = String::from_utf8(bytes).unwrap();
-        for other_way in [".nest", ".merge(", "_service("] {
-            assert!(!source.contains(other_way), "{file} adds routes in a way that is not walked");
-        }
-        for rest in source.split(".route(").skip(1) {
-            let mut pieces = rest.splitn(3, '"').skip(1);
-            let (route, handler) = (pieces.next().unwrap(), pieces.next().unwrap());
-            let (method, rest) = handler.split_once('(').unwrap();
-            assert!(!rest.lines().next().unwrap().contains(")."), "{route} has a second method");
-            let method = method.rsplit([' ', ':']).next().unwrap().to_uppercase();
-            declared.insert(format!("{method} {route}"));
-        }
-    }
-
-    assert_eq!(
-        declared,
-        every_route().map(|(method, route)| format!("{method} {route}")).collect()
-    );
-    let manual = fs_err::read_to_string(root.join("docs/dashboard.md")).unwrap();
-    for route in declared.iter().filter(|it| it.contains(" /api/")) {
-        assert!(manual.contains(&format!("`{}`", route.replace("{name}", "NAME"))), "{route}");
-    }
 }
 
 #[test]
