@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
     /// Go on with a conversation: its ID, or `last`
     #[arg(long, value_name = "ID")]
     resume: Option<String>,
-    /// The model [default: `name` below [model] in config.toml]
+    /// The model [default: `name` below `[model]` in config.toml]
     #[arg(long, value_name = "MODEL")]
     model: Option<String>,
     /// The address of an OpenAI-compatible server
