@@ -24,7 +24,8 @@ pub(crate) fn syncs(rng: &mut Rng) {
         let syncs = is_sync.iter().filter(|it| **it).count();
         is_sync.dedup();
         let rounds = is_sync.iter().filter(|it| **it).count();
-        print_alone(&format!("Syncs: {work}"), size, &format!("{syncs}, in {rounds} rounds"));
+        let rounds = format!("{rounds} round{}", if rounds == 1 { "" } else { "s" });
+        print_alone(&format!("Syncs: {work}"), size, &format!("{syncs}, in {rounds}"));
     };
     count("install into a new profile", "1 file", &install(&first));
     count("install", "1 file", &install(&one));
