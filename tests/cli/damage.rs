@@ -305,6 +305,24 @@ fn a_missing_checkout_comes_back_with_no_new_operation() {
 }
 
 #[test]
+fn no_page_of_the_index_that_a_power_cut_left_unwritten_is_a_fault() {
+    let home = TestHome::new();
+    two_versions(&home);
+    let [pages, sums] =
+        ["index.redb", "index.sums"].map(|it| home.profile().join("store").join(it));
+    let [index, list] = [&pages, &sums].map(|path| fs_err::read(path).unwrap());
+
+    for start in (0..index.len()).step_by(4096) {
+        let mut torn = index.clone();
+        torn[start..start + 4096].fill(0);
+        fs_err::write(&pages, torn).unwrap();
+        fs_err::write(&sums, &list).unwrap();
+
+        home.run(["store", "check"]).success();
+    }
+}
+
+#[test]
 fn an_index_that_disagrees_with_the_log_is_reported_and_rebuilt() {
     let home = TestHome::new();
     two_versions(&home);

@@ -249,11 +249,14 @@ impl Store {
         }
     }
 
-    /// The index as it stands, if every page of it is sound.
-    pub(crate) fn verified_index(&self) -> IndexResult<Arc<Reader>> {
-        let replayed = self.replayed();
-        replayed.index.verify()?;
-        replayed.index.read().cloned()
+    /// The index, with every page of it sound. One that is not is no fault, since any power cut can
+    /// leave it so: it is rebuilt here, as it would be by the first read to meet it.
+    pub(crate) fn verified_index(&self) -> Result<Arc<Reader>> {
+        let is_sound = self.replayed().index.verify().is_ok();
+        if !is_sound {
+            self.rebuild_index()?;
+        }
+        Ok(self.replayed().index.read()?.clone())
     }
 
     pub(crate) fn rebuild_index(&self) -> Result<()> {

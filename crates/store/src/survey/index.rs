@@ -14,10 +14,7 @@ pub(super) fn compare(
     inventory: &Inventory<'_>,
     chain: &Chain,
 ) -> Result<Option<String>, StoreError> {
-    let reader = match store.verified_index() {
-        Ok(reader) => reader,
-        Err(IndexError(cause)) => return Ok(Some(cause)),
-    };
+    let reader = store.verified_index()?;
     let (mut position, mut states) = (0, BTreeMap::new());
     let mut verdict = objects(&reader, inventory);
     chain.for_each(inventory.log, |commit| {
