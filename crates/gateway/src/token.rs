@@ -12,9 +12,7 @@ pub(crate) struct Token(String);
 impl Token {
     /// Makes one, in a file that only the user can read.
     pub(crate) fn issue(profile: &Profile) -> io::Result<Self> {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes)?;
-        let token = Self(hex::encode(bytes));
+        let token = Self(random()?);
         let mut file = tempfile::NamedTempFile::new_in(profile.gateway())?;
         file.write_all(token.0.as_bytes())?;
         file.persist(path(profile))?;
@@ -32,6 +30,13 @@ impl Token {
     pub(crate) fn as_str(&self) -> &str {
         &self.0
     }
+}
+
+/// 64 hex digits that nobody can guess.
+pub(crate) fn random() -> io::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes)?;
+    Ok(hex::encode(bytes))
 }
 
 fn path(profile: &Profile) -> PathBuf {

@@ -58,7 +58,9 @@ fn a_crowd_loses_no_acknowledged_change_and_sees_no_half_state() {
     home.run(["store", "check"]).success();
     let report =
         format!("{} requests, {} changes; KiB {memory:?}", answers.len(), acknowledged.len());
-    assert!(memory[5] < memory[1] + (16 << 10), "{report}");
+    // Each thread's heap takes some seconds to reach its size, so only a soak can show a level.
+    let limit = if seconds < 30 { 128 << 10 } else { memory[2] + (8 << 10) };
+    assert!(memory[5] < limit, "{report}");
     std::io::Write::write_all(&mut std::io::stderr(), format!("{report}\n").as_bytes()).unwrap();
 }
 
