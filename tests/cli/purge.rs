@@ -301,3 +301,29 @@ fn a_purge_that_is_killed_is_wholly_done_or_not_done() {
         assert_eq!(holders(&home), [""; 0]);
     }
 }
+
+#[test]
+fn a_late_edit_brings_along_neither_a_purged_file_nor_a_copy_of_the_live_env() {
+    let home = TestHome::new();
+    let package = home.package("notes").file("key", "leaked").file(".env", "shipped");
+    home.install(&package);
+    home.install(&package.saying("second"));
+    let displaced = crate::support::files_in(&home.profile().join("displaced"));
+    let old_entry = displaced.keys().find(|path| path.ends_with("SKILL.md")).unwrap();
+    let old_entry = home.profile().join("displaced").join(old_entry);
+    fs_err::write(old_entry.with_file_name("late.md"), "late").unwrap();
+    // Both are hard links, so the displaced folder has these edits too.
+    home.edit("notes", "key", "removed");
+    home.edit("notes", ".env", "mine");
+    home.json(["skills", "save", "notes"]);
+    home.json(["store", "purge", "notes", "key", "--yes"]);
+
+    home.wait(60);
+    home.json(["skills", "disable", "notes"]);
+
+    assert_eq!(home.json(["skills", "view", "notes", "late.md", "-r", "v4"])["content"], "late");
+    home.refuses("no_such_file", ["skills", "view", "notes", "key", "-r", "v4"]);
+    home.refuses("purged_content", ["skills", "view", "notes", "key", "-r", "v1"]);
+    assert!(!home.profile().join("kept").exists());
+    assert_eq!(home.files("notes")[".env"].0, b"mine");
+}

@@ -84,6 +84,10 @@ impl Displaced {
     ) -> crate::Result<Checkout> {
         let mut checkout = slot.scan(profile, store, &self.folder)?;
         checkout.disown(&self.linked());
+        // What is taken from the revision and not from the disk may have been purged since.
+        checkout.tree.files.retain(|path, entry| {
+            checkout.files.contains_key(path) || !matches!(store.offset_of(entry.blob), Ok(None))
+        });
         Ok(checkout)
     }
 

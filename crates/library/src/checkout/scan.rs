@@ -149,6 +149,11 @@ impl Checkout {
                 self.tree.files.insert(path.clone(), *entry);
             }
         }
+        // A shipped `.env` that has been edited since.
+        self.local.retain(|path| {
+            let file = fs_err::symlink_metadata(self.root.join(path));
+            !file.is_ok_and(|it| linked.contains(FileId::of(&it)))
+        });
     }
 
     /// The bytes of one of the folder's files. `None` if it must be read again, and has changed.

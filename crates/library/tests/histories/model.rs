@@ -202,9 +202,8 @@ impl Model {
             skill.folder.as_ref().ok_or("no_checkout")?;
         }
         let before = skill.sorted().files;
-        if [ENV, IGNORE].contains(&path)
-            || !skill.current().contains_key(path) && skill.is_local(path)
-        {
+        // A shipped file that was deleted by hand is shipped no longer, once that is saved.
+        if [ENV, IGNORE].contains(&path) || !before.contains_key(path) && skill.is_local(path) {
             return Err("local_file");
         }
         let mut files = before.clone();
