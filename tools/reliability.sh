@@ -3,13 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-steps=(faults histories kills fuzz)
+steps=(faults histories kills crowd fuzz)
 # Syncs matter only to the kills, and the other steps are much quicker in memory.
 memory=${TMPDIR:-/tmp}
 [ -d /dev/shm ] && memory=/dev/shm
 
 faults() {
-  ANYY_TEST_FAULTS=${ANYY_TEST_FAULTS:-30} cargo test --locked --release --test faults -- --nocapture |
+  ANYY_TEST_FAULTS=${ANYY_TEST_FAULTS:-80} cargo test --locked --release --test faults -- --nocapture |
     awk '{ print } match($0, /[0-9]+ crash states/) { states += substr($0, RSTART, RLENGTH) }
       END { print states " crash states in all"; exit states < 100000 }'
 }
@@ -21,6 +21,11 @@ histories() {
 
 kills() {
   ANYY_TEST_KILLS=${ANYY_TEST_KILLS:-2000} cargo test --locked --release --test cli kills::kills
+}
+
+# Only a release build shows the Gateway's memory: a debug build of redb reads a whole index to open it.
+crowd() {
+  ANYY_TEST_SECONDS=${ANYY_TEST_SECONDS:-60} cargo test --locked --release --test cli gateway::crowd
 }
 
 fuzz() {

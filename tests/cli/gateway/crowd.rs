@@ -1,4 +1,4 @@
-//! Many callers at once. `ANYY_TEST_SECONDS` makes it a soak.
+//! Many callers at once. `tools/reliability.sh crowd` makes it a soak.
 
 use std::collections::HashSet;
 use std::thread;
