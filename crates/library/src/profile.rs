@@ -124,6 +124,11 @@ impl Profile {
         Ok(disk::if_found(fs_err::metadata(&self.root))?.is_some())
     }
 
+    /// [`Self::create`], unless anyone has ever owned the profile.
+    pub(crate) fn create_unless_used(&self) -> io::Result<()> {
+        if self.lock().exists() { Ok(()) } else { self.create() }
+    }
+
     /// Creates the folder, private to its user from its first moment, or makes private one
     /// that the user made.
     pub fn create(&self) -> io::Result<()> {

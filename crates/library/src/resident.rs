@@ -44,9 +44,8 @@ impl Resident {
         let owner = past_a_changing_gateway(|| {
             if let Some(first) = Connection::open(&profile)? {
                 return Err(GatewayError::AlreadyRunning(first.greeting).into());
-            } else if !profile.lock().exists() {
-                profile.create()?;
             }
+            profile.create_unless_used()?;
             Ok(Ownership::acquire(&profile.lock(), Ownership::RESIDENT, PATIENCE)?)
         })?;
         let resident = Arc::new(Self {

@@ -29,10 +29,8 @@ pub(crate) fn run(
     message: Option<String>,
     plan: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
 ) -> Result<Outcome> {
-    if let Some(request) = &client.caller.request
-        && let Some(position) = store.position_of_request(request)?
-    {
-        return Outcome::recorded(store, position);
+    if let Some(first) = Outcome::first_of(store, client.caller.request.as_ref())? {
+        return Ok(first);
     }
     store.require_known_state()?;
     if let Some(expected) = &client.caller.expects {

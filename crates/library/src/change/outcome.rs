@@ -1,6 +1,7 @@
 use anyy_names::{SkillName, SkillPath};
 use anyy_store::{
-    Action, Change, OperationId, Revision, RevisionId, SkillState, Store, StoreError, Tree, TreeId,
+    Action, Change, OperationId, RequestId, Revision, RevisionId, SkillState, Store, StoreError,
+    Tree, TreeId,
 };
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +92,12 @@ impl Outcome {
     pub(crate) fn record_reload(&mut self, result: Result<()>) {
         self.reload = if result.is_ok() { Reload::Done } else { Reload::Failed };
         self.reload_error = result.err().map(|cause| cause.to_string());
+    }
+
+    /// What came of `request` the first time, if it is one that the log has seen.
+    pub(crate) fn first_of(store: &Store, request: Option<&RequestId>) -> Result<Option<Self>> {
+        let Some(request) = request else { return Ok(None) };
+        store.position_of_request(request)?.map(|it| Self::recorded(store, it)).transpose()
     }
 
     /// The outcome of an operation that is already in the log.

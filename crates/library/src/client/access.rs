@@ -154,9 +154,7 @@ impl Client {
 
     /// [`Self::own`] for a caller who sees to the links afterwards, so that a failure is told once.
     pub(crate) fn own_before_links(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
-        if !self.profile.lock().exists() {
-            self.profile.create()?;
-        }
+        self.profile.create_unless_used()?;
         let owner = self.lock_to_change(purpose, PATIENCE)?;
         let mut store = Store::open(&self.profile.store(), &owner)?;
         self.report_damage(&store)?;

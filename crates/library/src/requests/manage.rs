@@ -142,9 +142,7 @@ impl Manage {
     /// A repeated request is answered before anything is checked: its ZIP may be gone by now.
     fn first_outcome(&self, client: &Client) -> Result<Option<Outcome>> {
         let Some(request) = &client.caller.request else { return Ok(None) };
-        let first = client.read(|store| {
-            store.position_of_request(request)?.map(|it| Outcome::recorded(store, it)).transpose()
-        })?;
+        let first = client.read(|store| Outcome::first_of(store, Some(request)))?;
         Ok(first.map(|first| {
             let mut outcome = Outcome { reload: self.reload(), ..first };
             client.reload_after(&mut outcome);

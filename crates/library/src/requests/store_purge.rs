@@ -79,11 +79,8 @@ impl Purge {
         let mut erased = self.of.plan(client, store)?;
         let (name, blobs) = (erased.name.clone(), erased.blobs());
         let state = store.skill(&name)?.state;
-        let request = client.caller.request.as_ref();
-        if let Some(position) =
-            request.map(|it| store.position_of_request(it)).transpose()?.flatten()
-        {
-            return Ok(Purged { outcome: Outcome::recorded(store, position)?, erased });
+        if let Some(outcome) = Outcome::first_of(store, client.caller.request.as_ref())? {
+            return Ok(Purged { outcome, erased });
         } else if blobs.is_empty() {
             let changes = vec![ChangeView::unchanged(store, name, state)?];
             erased.set_aside.clear();
