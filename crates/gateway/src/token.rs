@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyy_library::Profile;
+use anyy_library::{Profile, disk};
 
 /// New at each start, so that a browser never shows a live one to whoever has the port next.
 #[derive(Clone)]
@@ -21,10 +21,7 @@ impl Token {
 
     /// `None` if its file was deleted.
     pub(crate) fn read(profile: &Profile) -> io::Result<Option<Self>> {
-        match fs_err::read_to_string(path(profile)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            text => Ok(Some(Self(text?))),
-        }
+        Ok(disk::if_found(fs_err::read_to_string(path(profile)))?.map(Self))
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyy_store::{Actor, RequestId, Time};
 use serde::{Deserialize, Serialize};
@@ -28,5 +28,10 @@ pub struct Caller {
 impl Caller {
     pub fn new(actor: Actor, folder: PathBuf) -> Self {
         Self { actor, folder, home: None, umask: None, request: None, clock: None, expects: None }
+    }
+
+    /// What `path` means, if it begins with a `~` that no shell has seen.
+    pub fn expand_home(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.home.as_ref()?.join(path.strip_prefix("~").ok()?))
     }
 }

@@ -242,10 +242,7 @@ fn line_at(text: &[u8], offset: usize) -> usize {
 
 /// A path as a person wrote it, which may begin with a `~` that no shell has seen.
 fn absolute(client: &Client, start: &Path, path: &Path) -> PathBuf {
-    let path = match (path.strip_prefix("~"), &client.caller.home) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => start.join(path),
-    };
+    let path = client.caller.expand_home(path).unwrap_or_else(|| start.join(path));
     path.components().collect()
 }
 

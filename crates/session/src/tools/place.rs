@@ -21,10 +21,8 @@ impl Turn<'_> {
     /// The absolute path that the model means. A relative one that the workspace lacks is looked
     /// for in the skill in use.
     pub(super) fn locate(&self, typed: &str) -> PathBuf {
-        if let (Ok(rest), Some(home)) =
-            (Path::new(typed).strip_prefix("~"), &self.client.caller().home)
-        {
-            return home.join(rest);
+        if let Some(path) = self.client.caller().expand_home(Path::new(typed)) {
+            return path;
         }
         let in_workspace = self.admission.workspace.join(typed);
         let in_skill = self.progress.skill_in_use.as_ref().map(|folder| folder.join(typed));
