@@ -11,7 +11,7 @@ use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 use super::{Client, PATIENCE};
 use crate::change::{self, Transaction};
 use crate::checkout::staging;
-use crate::{Error, Notice, Outcome, Result, discovery, links};
+use crate::{Error, Notice, Outcome, Reload, Result, discovery, links};
 
 /// The right to use `L`, which is a lock on the profile.
 pub(crate) enum Held<'a, L, Turn> {
@@ -70,6 +70,18 @@ impl Client {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// The answer to a request that the log has seen. One that reads any input before its
+    /// [`Self::change`] asks this first, since the input may be gone by now.
+    pub(crate) fn first_outcome(&self, reload: Reload) -> Result<Option<Outcome>> {
+        let Some(request) = &self.caller.request else { return Ok(None) };
+        let first = self.read(|store| Outcome::first_of(store, Some(request)))?;
+        Ok(first.map(|first| {
+            let mut outcome = Outcome { reload, ..first };
+            self.reload_after(&mut outcome);
+            outcome
+        }))
     }
 
     /// Makes one operation of what `job` plans, or changes nothing if it fails.

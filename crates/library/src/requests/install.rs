@@ -43,6 +43,11 @@ impl Request for Install {
     type Response = Outcome;
 
     fn serve(self, client: &Client) -> Result<Outcome> {
+        if !self.dry_run
+            && let Some(first) = client.first_outcome(Reload::default())?
+        {
+            return Ok(first);
+        }
         let packages = check_all(client, &self.packages)?;
         if self.dry_run {
             return client.read(|store| preview(client, store, &packages, self.force));

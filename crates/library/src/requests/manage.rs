@@ -73,7 +73,7 @@ impl Request for Manage {
 
 impl Manage {
     fn change(&self, client: &Client) -> Result<Outcome> {
-        if let Some(first) = self.first_outcome(client)? {
+        if let Some(first) = client.first_outcome(self.reload())? {
             return Ok(first);
         }
         let arguments = &self.arguments;
@@ -137,17 +137,6 @@ impl Manage {
             transaction.outcome.reload = self.reload();
             plan(transaction)
         })
-    }
-
-    /// A repeated request is answered before anything is checked: its ZIP may be gone by now.
-    fn first_outcome(&self, client: &Client) -> Result<Option<Outcome>> {
-        let Some(request) = &client.caller.request else { return Ok(None) };
-        let first = client.read(|store| Outcome::first_of(store, Some(request)))?;
-        Ok(first.map(|first| {
-            let mut outcome = Outcome { reload: self.reload(), ..first };
-            client.reload_after(&mut outcome);
-            outcome
-        }))
     }
 
     fn reload(&self) -> Reload {

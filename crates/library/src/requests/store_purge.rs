@@ -76,12 +76,15 @@ impl Request for Purge {
 
 impl Purge {
     fn purge(self, client: &Client, owner: &Ownership, store: &mut Store) -> Result<Purged> {
+        if let Some(outcome) = Outcome::first_of(store, client.caller.request.as_ref())? {
+            let name = Managed::find(&client.profile, store, &self.of.name)?.name;
+            let erased = Erasure::past(&client.profile, store, name, select::path(&self.of.path)?)?;
+            return Ok(Purged { outcome, erased });
+        }
         let mut erased = self.of.plan(client, store)?;
         let (name, blobs) = (erased.name.clone(), erased.blobs());
         let state = store.skill(&name)?.state;
-        if let Some(outcome) = Outcome::first_of(store, client.caller.request.as_ref())? {
-            return Ok(Purged { outcome, erased });
-        } else if blobs.is_empty() {
+        if blobs.is_empty() {
             let changes = vec![ChangeView::unchanged(store, name, state)?];
             erased.set_aside.clear();
             Sought::purged(store)?.delete_displaced(&client.profile, owner)?;

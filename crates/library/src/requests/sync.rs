@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::change::{Target, TargetRevision, Transaction};
 use crate::checkout::{Checkout, Presence};
 use crate::sync::{self, Supply};
-use crate::{Client, Locked, Notice, Outcome, Request, Result, TreeId, lockfile, news};
+use crate::{Client, Locked, Notice, Outcome, Reload, Request, Result, TreeId, lockfile, news};
 
 /// Makes the skills that a lock file names match it, all in one operation or none at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +23,9 @@ impl Request for SyncToLock {
     type Response = Outcome;
 
     fn serve(self, client: &Client) -> Result<Outcome> {
+        if let Some(first) = client.first_outcome(Reload::default())? {
+            return Ok(first);
+        }
         let lock = lockfile::read(client, &self.lock)?;
         let mut supply = Supply::open(client, &self.from)?;
         supply.gather(&lock)?;

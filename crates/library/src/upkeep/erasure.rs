@@ -90,6 +90,17 @@ impl Erasure {
         Ok(Self { name, path, versions, set_aside, spared, not_cleaned })
     }
 
+    /// What there is to say of a purge that is over: only which of the user's files it left.
+    pub(crate) fn past(
+        profile: &Profile,
+        store: &Store,
+        name: SkillName,
+        path: SkillPath,
+    ) -> Result<Self> {
+        let not_cleaned = not_cleaned(profile, store, [(&name, &path)], &Sought::purged(store)?);
+        Ok(Self { name, path, versions: vec![], set_aside: vec![], spared: vec![], not_cleaned })
+    }
+
     pub fn blobs(&self) -> Vec<BlobId> {
         self.versions.iter().map(|version| version.blob).collect()
     }

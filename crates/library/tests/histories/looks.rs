@@ -1,6 +1,9 @@
 //! Asks a profile questions, and compares the answers with the model's.
 
+use std::collections::BTreeSet;
+
 use anyy_library::*;
+use anyy_store::{Store, StoreError};
 
 use crate::files::{ENTRY, File, Files, Name, description, tree_id};
 use crate::skill::State;
@@ -8,7 +11,9 @@ use crate::steps::NAMES;
 use crate::world::{World, assert_changes};
 
 pub(crate) const LOOKS: [fn(&mut World); 8] =
-    [list, list_at, status, history, view, diff_and_pack, audit_log, check];
+    [list, status, diff_and_pack, list_at, history, view, audit_log, check];
+/// The first so many are those whose answers a hand edit changes.
+pub(crate) const LOOKS_AT_FOLDERS: usize = 3;
 
 /// Any request mends the links, so they are true once a look has been taken.
 pub(crate) fn look(world: &mut World, look: fn(&mut World)) {
@@ -95,23 +100,36 @@ fn history(world: &mut World) {
 fn view(world: &mut World) {
     let name = world.dice.name();
     let rev = world.dice.rev(&world.model, name);
-    view_revision(world, name, &rev);
-}
-
-pub(crate) fn view_revision(world: &World, name: Name, rev: &Rev) {
     let (client, model) = (world.client(), &world.model);
     let view = |path: &str| {
         let (path, revision) = (Some(path.into()), Some(rev.clone()));
         let viewed = client.send(View { target: name.into(), path, revision, list_files: false });
         code(viewed.map(|it| File::from_bytes(&it.content.into_bytes()).text))
     };
-    match model.resolve(name, rev) {
+    match model.resolve(name, &rev) {
         Err(code) => assert_eq!(view(ENTRY), Err(code.into()), "{name} {rev}"),
         Ok(number) => {
             for (path, File { text, .. }) in &model.skills[name].revision(number).files {
                 let text = model.is_stored(text).then(|| text.clone());
                 assert_eq!(view(path), text.ok_or("purged_content".into()), "{name} {rev} {path}");
             }
+        }
+    }
+}
+
+/// [`history`] shows that each revision has the model's tree, and this that its files can be had.
+pub(crate) fn every_content(world: &World) {
+    let store = Store::open_read_only(&world.in_profile("store")).unwrap();
+    let (mut trees, mut files) = (BTreeSet::new(), BTreeSet::new());
+    for revision in world.model.skills.values().flat_map(|it| &it.revisions) {
+        trees.insert(tree_id(&revision.files));
+        files.extend(revision.files.values());
+    }
+    trees.iter().for_each(|id| drop(store.tree(id.parse().unwrap()).unwrap()));
+    for file in files {
+        match store.blob(BlobId::of(&file.bytes())) {
+            Err(StoreError::Purged(_)) => assert!(!world.model.is_stored(&file.text), "{file:?}"),
+            found => assert!(found.unwrap() == file.bytes() && world.model.is_stored(&file.text)),
         }
     }
 }

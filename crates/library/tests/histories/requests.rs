@@ -1,15 +1,28 @@
 //! The request for each command, and the files that it reads.
 
+use std::convert::identity;
 use std::path::PathBuf;
 
 use anyy_library::*;
 
 use crate::files::{self, ENTRY, File, Name, tree_id};
-use crate::steps::Command;
+use crate::steps::{Command, NAMES};
 use crate::world::World;
 
+type Sender = Box<dyn Fn() -> Result<Outcome>>;
+
+fn sender<R: Request + 'static>(
+    client: &Client,
+    request: R,
+    outcome: fn(R::Response) -> Outcome,
+) -> Sender {
+    let client = client.clone();
+    Box::new(move || client.send(request.clone()).map(outcome))
+}
+
 impl World {
-    pub(crate) fn send(&self, client: &Client, command: &Command) -> Result<Outcome> {
+    /// Writes the command's input, and returns what sends its request.
+    pub(crate) fn prepare(&self, client: &Client, command: &Command) -> Sender {
         let write = |path: &str, bytes: Vec<u8>| {
             fs_err::write(self.path(path), bytes).unwrap();
             PathBuf::from(path)
@@ -20,18 +33,28 @@ impl World {
                 let zips = packages
                     .iter()
                     .map(|(name, it)| write(&format!("{name}.zip"), files::package(name, it)));
-                client.send(Install { packages: zips.collect(), force, dry_run, message })
+                sender(
+                    client,
+                    Install { packages: zips.collect(), force, dry_run, message },
+                    identity,
+                )
             }
-            Command::Rollback(name, ref revision) => {
-                client.send(Rollback { name: name.into(), revision: revision.clone(), message })
+            Command::Rollback(name, ref revision) => sender(
+                client,
+                Rollback { name: name.into(), revision: revision.clone(), message },
+                identity,
+            ),
+            Command::Uninstall(name) => {
+                sender(client, Uninstall { name: name.into(), message }, identity)
             }
-            Command::Uninstall(name) => client.send(Uninstall { name: name.into(), message }),
-            Command::Save(name) => client.send(Save { name: name.map(Into::into), message }),
+            Command::Save(name) => {
+                sender(client, Save { name: name.map(Into::into), message }, identity)
+            }
             Command::Enable(name, enabled) => {
-                client.send(SetEnabled { name: name.into(), enabled, message })
+                sender(client, SetEnabled { name: name.into(), enabled, message }, identity)
             }
             Command::Protect(name, protected) => {
-                client.send(SetProtected { name: name.into(), protected, message })
+                sender(client, SetProtected { name: name.into(), protected, message }, identity)
             }
             Command::Sync(ref lines) => {
                 let _ = fs_err::remove_dir_all(self.path("source"));
@@ -50,18 +73,25 @@ impl World {
                     }
                 }
                 let lock = write("skills.lock", lock.into());
-                client.send(SyncToLock { lock, from: "source".into(), message })
+                sender(client, SyncToLock { lock, from: "source".into(), message }, identity)
             }
             Command::Edit(name, path, ref file) => {
-                let arguments = self.edit(name, path, file.as_ref());
-                Ok(client.send(Manage { arguments })?.outcome().unwrap().clone())
+                let request = Manage { arguments: self.edit(name, path, file.as_ref()) };
+                sender(client, request, |it| it.outcome().unwrap().clone())
             }
             Command::Purge(name, ref path, ref rev) => {
                 let of = PlanPurge { name: name.into(), path: path.clone(), revision: rev.clone() };
                 let approved = client.send(of.clone()).map(|it| it.blobs()).unwrap_or_default();
-                Ok(client.send(Purge { of, approved, message })?.outcome)
+                sender(client, Purge { of, approved, message }, |it| it.outcome)
             }
         }
+    }
+
+    pub(crate) fn delete_inputs(&self) {
+        for name in NAMES {
+            let _ = fs_err::remove_file(self.path(&format!("{name}.zip")));
+        }
+        let _ = fs_err::remove_file(self.path("skills.lock"));
     }
 
     fn edit(&self, name: Name, path: &str, file: Option<&File>) -> ManageArguments {

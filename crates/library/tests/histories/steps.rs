@@ -157,6 +157,7 @@ impl Dice {
                 resident: self.one_in(3),
             },
             96..98 => Step::Repair { damage: self.rng.bool().then(|| self.rng.f64()) },
+            98 => Step::Repeat(self.command(model, name)),
             _ => Step::Export,
         }
     }

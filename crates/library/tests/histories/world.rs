@@ -76,6 +76,7 @@ impl World {
             Step::Wait { seconds } => {
                 let now = self.model.now.timestamp() + SignedDuration::from_secs(*seconds);
                 self.model.now = now.into();
+                return;
             }
             &Step::Restart { index, moves, resident } => self.restart(index, moves, resident),
             Step::Repair { damage } => self.repair(*damage),
@@ -96,14 +97,18 @@ impl World {
         {
             self.client().send(ReloadCatalog).unwrap();
         }
-        self.check_folders();
+        // After a hand edit, that would only test the test.
+        if !matches!(step, Step::Write { .. } | Step::Delete(..)) {
+            self.check_folders();
+        }
     }
 
     fn run(&mut self, command: &Command, is_repeated: bool) {
         let request = is_repeated.then(|| RequestId(format!("request {}", self.ids.len())));
         let client = self.client();
         let client = client.for_caller(Caller { request, ..client.caller().clone() });
-        match (self.send(&client, command), self.model.after(command)) {
+        let send = self.prepare(&client, command);
+        match (send(), self.model.after(command)) {
             (Err(error), Err(code)) => {
                 assert_eq!(error.code(), code, "{error}");
                 self.seen.insert(code.into());
@@ -121,12 +126,17 @@ impl World {
                 self.ids.extend(outcome.operation);
                 self.model = next;
                 if is_repeated && outcome.operation.is_some() {
-                    assert_eq!(self.send(&client, command).unwrap().operation, outcome.operation);
+                    self.delete_inputs();
+                    let again = send().unwrap();
+                    assert_eq!(again.operation, outcome.operation);
+                    assert_changes(&again.changes, &changes);
                 }
             }
             (real, model) => panic!("anyy: {real:?}\nmodel: {:?}", model.map(|it| it.1)),
         }
-        self.take_in_rescues();
+        if self.model.skills.values().any(|it| !it.late.is_empty()) {
+            self.take_in_rescues();
+        }
     }
 
     /// The manual leaves open which later change saves a late edit, so the model is told.
