@@ -42,6 +42,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, PackageError> {
 /// `zip::ZipArchive` would index every entry before they can be counted, and would keep only
 /// the last of two with one name. This holds one entry at a time, and sees them all.
 pub(crate) struct Archive<'a> {
+    pub(crate) bytes: &'a [u8],
     directory: ZipIterable<Cursor<&'a [u8]>>,
 }
 
@@ -58,7 +59,7 @@ impl<'a> Archive<'a> {
         if directory.len() > MAX_ENTRIES {
             return Err(PackageError::TooManyEntries);
         }
-        Ok(Self { directory })
+        Ok(Self { bytes, directory })
     }
 
     /// Visits the entries in the directory's order, each with its index.

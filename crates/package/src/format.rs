@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::Path;
 
 /// What a file that is not a ZIP appears to be. It only chooses the words of the refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,4 +55,10 @@ impl fmt::Display for Format {
             Self::Unknown => f.write_str("it does not start as one does"),
         }
     }
+}
+
+/// Whether a file's name ends as those of packages do. Only its content decides whether it is one.
+pub fn is_named_like_package(path: impl AsRef<Path>) -> bool {
+    let ending = path.as_ref().extension().unwrap_or_default();
+    ending.eq_ignore_ascii_case("zip") || ending.eq_ignore_ascii_case("skill")
 }

@@ -6,6 +6,7 @@
 //! neither prints nor reads the environment.
 
 mod archive;
+mod contents;
 mod error;
 mod excerpt;
 mod format;
@@ -17,16 +18,18 @@ mod notice;
 mod package;
 mod problems;
 mod root;
+mod survey;
 mod write;
 
 pub use archive::{MAX_ARCHIVE_BYTES, MAX_ENTRIES, check_zip_end};
 pub use error::PackageError;
-pub use format::Format;
+pub use format::{Format, is_named_like_package};
 pub use frontmatter::{Frontmatter, FrontmatterError, MAX_FRONTMATTER_BYTES, split_frontmatter};
 pub use inspect::{
     FileFacts, Finding, FindingKind, Findings, MAX_FINDINGS, News, hidden_runs, readable,
 };
 pub use notice::Notice;
-pub use package::{File, Package, Survey};
+pub use package::{File, Package};
 pub use problems::Problems;
+pub use survey::Survey;
 pub use write::write_zip;

@@ -2,7 +2,7 @@
 
 use anyy_names::{ENTRY_FILE, SkillPath};
 
-use crate::PackageError;
+use crate::{PackageError, is_named_like_package};
 
 pub(crate) struct Root<'a> {
     /// The one folder around the skill, unless the skill is at the top of the archive.
@@ -18,9 +18,8 @@ impl<'a> Root<'a> {
     ) -> Result<Self, PackageError> {
         let root = match *entry_files(paths.clone()) {
             [] => {
-                let is_package = |path: &&str| path.ends_with(".zip") || path.ends_with(".skill");
-                let packages = paths.filter(is_package).map(String::from).collect();
-                return Err(PackageError::NoSkill { packages });
+                let packages = paths.filter(|it| is_named_like_package(it)).map(String::from);
+                return Err(PackageError::NoSkill { packages: packages.collect() });
             }
             [entry] if depth(entry) > 1 => {
                 return Err(PackageError::NestedTooDeep { entry: entry.to_owned() });

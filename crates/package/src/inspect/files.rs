@@ -1,7 +1,4 @@
-//! What kind of file each is, and its text.
-
-use std::borrow::Cow;
-use std::cell::OnceCell;
+//! What kind of file each is.
 
 use anyy_names::SkillPath;
 use serde::{Deserialize, Serialize};
@@ -31,57 +28,6 @@ impl FileFacts {
     }
 }
 
-/// A file's text as inspection reads it and counts its lines, unless it is not text.
-pub fn readable<'a>(path: &SkillPath, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
-    Text::decode(path, bytes).map(|it| it.text)
-}
-
-/// A file's text, without a byte order mark and with every line ending in `\n`.
-pub(super) struct Text<'a> {
-    text: Cow<'a, str>,
-    pub(super) syntax: Syntax,
-    line_ends: OnceCell<Vec<u32>>,
-}
-
-impl<'a> Text<'a> {
-    pub(super) fn of(path: &SkillPath, file: &'a File) -> Option<Self> {
-        Self::decode(path, &file.bytes)
-    }
-
-    pub(super) fn decode(path: &SkillPath, bytes: &'a [u8]) -> Option<Self> {
-        let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-            Cow::Owned(String::from_utf16_lossy(&units))
-        };
-        let mut text = match bytes {
-            [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-            [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-            _ => match str::from_utf8(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes)) {
-                Ok(text) => text.into(),
-                Err(_) if is_binary(path, bytes) => return None,
-                Err(_) => String::from_utf8_lossy(bytes),
-            },
-        };
-        if text.contains('\r') {
-            // Among other line ends, a lone CR is a way to hide the start of a line.
-            let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-            text = text.replace(line_end, "\n").into();
-        }
-        Some(Self { syntax: Syntax::of(path, &text), text, line_ends: OnceCell::new() })
-    }
-
-    pub(super) fn as_str(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) fn line(&self, offset: usize) -> usize {
-        let ends = self.line_ends.get_or_init(|| {
-            memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32).collect()
-        });
-        ends.partition_point(|&end| (end as usize) < offset) + 1
-    }
-}
-
 /// What `$NAME`, `NAME=` and `a.b` mean in a file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Syntax {
@@ -93,7 +39,7 @@ pub(super) enum Syntax {
 }
 
 impl Syntax {
-    fn of(path: &SkillPath, text: &str) -> Self {
+    pub(super) fn of(path: &SkillPath, text: &str) -> Self {
         match script(path, text.as_bytes(), false) {
             _ if path.file_name().starts_with(".env") => Self::EnvFile,
             Some(it) if it.ends_with("sh") || matches!(it, "shell" | "batch" | "make") => {
@@ -106,7 +52,7 @@ impl Syntax {
 }
 
 /// A few odd bytes must not keep a script or a page from being read.
-fn is_binary(path: &SkillPath, bytes: &[u8]) -> bool {
+pub(super) fn is_binary(path: &SkillPath, bytes: &[u8]) -> bool {
     let is_source = bytes.starts_with(b"#!") || language(path).is_some();
     (bytes.contains(&0) || bytes.starts_with(b"%PDF-")) && !is_source && !is_prose(path)
 }

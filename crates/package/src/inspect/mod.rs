@@ -13,6 +13,7 @@ mod markdown;
 mod news;
 mod references;
 mod shell;
+mod text;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -20,13 +21,15 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyy_names::{ENTRY_FILE, SkillPath};
 use serde::{Deserialize, Serialize};
 
-pub use self::files::{FileFacts, readable};
-use self::files::{Syntax, Text};
+pub use self::files::FileFacts;
+use self::files::Syntax;
 pub use self::hidden::hidden_runs;
 use self::markdown::Piece;
 pub use self::news::News;
 use self::references::References;
 use self::shell::Programs;
+use self::text::Text;
+pub use self::text::readable;
 use crate::File;
 
 /// The most findings that are kept of one topic. Those past it are counted.
@@ -95,7 +98,7 @@ type Sink<'a> = &'a mut dyn FnMut(FindingKind, &str, usize);
 impl Findings {
     pub fn of(files: &BTreeMap<SkillPath, File>) -> Self {
         let texts: Vec<Option<Text<'_>>> =
-            files.iter().map(|(path, file)| Text::of(path, file)).collect();
+            files.iter().map(|(path, file)| Text::decode(path, &file.bytes)).collect();
         let prose = files.keys().zip(&texts).filter(|(path, _)| files::is_prose(path));
         let programs = Programs::learn(prose.filter_map(|(_, text)| Some(text.as_ref()?.as_str())));
         let paths: BTreeSet<&str> = files.keys().map(SkillPath::as_str).collect();

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use anyy_names::{ENTRY_FILE, SkillPath};
 
-use super::files::{self, Text};
-use super::{Finding, FindingKind, escapes, hooks, scan_needs, shell, variables};
+use super::text::Text;
+use super::{Finding, FindingKind, escapes, files, hooks, scan_needs, shell, variables};
 use crate::File;
 
 /// How many bytes of two versions of a file are compared at a time.
@@ -33,7 +33,7 @@ impl<'a> News<'a> {
         if path.is_entry_file() {
             escapes::scan(&file.bytes, &mut |kind, found, line| self.note(path, kind, found, line));
         }
-        let Some(text) = Text::of(path, file) else { return };
+        let Some(text) = Text::decode(path, &file.bytes) else { return };
         let old = old.and_then(|(bytes, _)| Text::decode(path, bytes));
         if path.file_name().eq_ignore_ascii_case(ENTRY_FILE) {
             let mut found = grants(path, &text);
