@@ -63,6 +63,7 @@ fn each_agent_has_its_own_folder_and_its_own_variable() {
         assert_eq!(run.json()["folder"], json!(home.path().join(moved)));
     }
     home.refuses("inside_profile", ["skills", "link", "--dir", "~/.anyy/profiles/default/skills"]);
+    home.refuses("inside_profile", ["skills", "link", "--dir", "~/no/../.anyy/profiles/default/a"]);
     home.run(["skills", "link"]).exits(2);
 }
 

@@ -166,6 +166,19 @@ fn packages_written_into_the_folder_are_not_packed_again() {
 }
 
 #[test]
+fn a_package_written_into_a_checkout_is_not_packed_again() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    let (folder, zip) = (home.checkout("notes"), home.checkout("notes").join("notes.zip"));
+    let pack = ["skills", "pack", folder.to_str().unwrap(), "-o", zip.to_str().unwrap()];
+
+    let [first, second] = [home.json(pack), home.json(pack)].map(|it| it["packages"][0].clone());
+
+    assert_eq!(second["sha256"], first["sha256"]);
+    assert_eq!(second["left_out"], json!(["notes.zip"]));
+}
+
+#[test]
 fn several_skills_are_all_packed_or_none_is() {
     let home = TestHome::new();
     unpacked(&home, "a", &home.package("a"));
@@ -248,7 +261,7 @@ fn a_refused_install_says_how_to_pack() {
     let folder = home.refuses("folder_source", ["skills", "install", "it's mine"]);
     let several = home.refuses("several_skills", ["skills", "install", &several]);
 
-    assert!(folder.contains(r"`anyy skills pack './it'\''s mine' -o skill.zip`"), "{folder}");
+    assert!(folder.contains(r#"`anyy skills pack "./it's mine" -o skill.zip`"#), "{folder}");
     assert!(several.contains("`anyy skills pack ./all ./all/pdf -o packages/`"), "{several}");
 }
 
@@ -257,7 +270,8 @@ fn packing_neither_creates_a_profile_nor_writes_among_its_files() {
     let home = TestHome::new();
     home.refuses("folder_not_found", ["skills", "pack", "writing-skills", "./no", "-o", "out/"]);
     home.install(&home.package("notes"));
-    for output in ["default/store/", "default/store/a.zip", "default", "other/store/"] {
+    let roundabout = "default/skills/absent/../../store/a.zip";
+    for output in ["default/store/", "default/store/a.zip", "default", "other/store/", roundabout] {
         let output = format!("../.anyy/profiles/{output}");
         home.refuses("inside_profile", ["skills", "pack", "notes", "-o", &output]);
     }

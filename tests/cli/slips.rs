@@ -64,18 +64,35 @@ fn waiting_for_a_named_pipe_is_said_and_holds_up_no_change() {
     let home = TestHome::new();
     let package = home.package("notes").zip();
     home.json(["skills", "install", &package]);
-    assert!(home.program("mkfifo").arg("pipe.zip").status().unwrap().success());
-    for command in ["install", "inspect", "view", "diff notes current"] {
-        let mut waiting = home.command(format!("skills {command} pipe.zip").split(' '));
+    assert!(home.program("mkfifo").args(["pipe.zip", "pipe"]).status().unwrap().success());
+    let commands = ["install", "inspect", "view", "diff notes current"].map(|it| (it, "pipe.zip"));
+    // Without a dot, it is first looked for among the skills.
+    for (command, pipe) in commands.into_iter().chain([("inspect", "pipe"), ("view", "pipe")]) {
+        let mut waiting = home.command(format!("skills {command} {pipe}").split(' '));
         let mut waiting = waiting.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut said = BufReader::new(waiting.stderr.take().unwrap()).lines();
 
-        assert!(said.next().unwrap().unwrap().contains("pipe.zip is a named pipe; waiting"));
+        assert!(
+            said.next().unwrap().unwrap().contains(&format!("{pipe} is a named pipe; waiting"))
+        );
         home.json(["skills", "disable", "notes"]);
 
         let bytes = fs_err::read(home.work().join(&package)).unwrap();
-        fs_err::write(home.work().join("pipe.zip"), bytes).unwrap();
+        fs_err::write(home.work().join(pipe), bytes).unwrap();
         assert!(waiting.wait().unwrap().success(), "{command}");
+    }
+}
+
+#[test]
+fn a_pipe_is_refused_at_once_where_a_source_is_read_more_than_once() {
+    let home = TestHome::new();
+    fs_err::write(home.work().join("lock"), "anyy lock 1\n").unwrap();
+    assert!(home.program("mkfifo").arg("pipe").status().unwrap().success());
+
+    for command in ["skills sync lock --from pipe", "audit verify pipe"] {
+        let refused = home.run(command.split(' '));
+        let said = &refused.exits(1).stderr;
+        assert!(said.contains("it is not a") && !said.contains("waiting"), "{said}");
     }
 }
 

@@ -7,6 +7,7 @@ use anyy_store::StoreError;
 use serde::{Deserialize, Serialize};
 
 use crate::entry::EntryProblem;
+use crate::phrases::{folder_argument, shell_word};
 use crate::{Label, Rev};
 
 /// An [`Error`] as it is told to a person, a model or another process.
@@ -229,7 +230,7 @@ impl Error {
             }
             Self::FolderSource(folder) => format!(
                 "run `anyy skills pack {} -o skill.zip`, then install that file",
-                crate::source::folder_argument(folder)
+                folder_argument(folder)
             ),
             Self::Pack(error) => error.hint(),
             Self::Manage(error) => error.hint(),
@@ -239,7 +240,7 @@ impl Error {
             Self::SameNameTwice { .. } => "install one, then the other with `--force`".into(),
             Self::AlreadyInstalled { name, package, .. } => format!(
                 "add `--force` to replace it; `anyy skills diff {name} current {}` shows what would change",
-                crate::notice::shell_word(package)
+                shell_word(package)
             ),
             Self::WouldReplaceEdits(name) => format!(
                 "add `--force`, which first saves them in history; `anyy skills diff {name}` shows them"

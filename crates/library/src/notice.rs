@@ -4,7 +4,7 @@ use std::path::Path;
 use anyy_names::SkillName;
 use serde::{Deserialize, Serialize};
 
-use crate::Label;
+use crate::{Label, some_of};
 
 /// Something that the user should know, and that stopped nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,20 +84,4 @@ impl Notice {
         );
         Self::new("damaged_log", message)
     }
-}
-
-/// The first few of a list, and a count of the rest.
-pub fn some_of(items: &[impl Display]) -> String {
-    const SHOWN: usize = 3;
-    let shown: Vec<String> = items.iter().take(SHOWN).map(ToString::to_string).collect();
-    match items.len().saturating_sub(SHOWN) {
-        0 => shown.join(", "),
-        rest => format!("{} and {rest} more", shown.join(", ")),
-    }
-}
-
-/// A path as it must be typed in a command that is suggested.
-pub(crate) fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    shlex::try_quote(&text).unwrap_or_default().into_owned()
 }

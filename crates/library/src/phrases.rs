@@ -1,6 +1,8 @@
 //! How the same thing is put into words, in a terminal and in a browser.
 
 use std::collections::{HashMap, HashSet};
+use std::fmt::Display;
+use std::path::Path;
 
 use crate::{
     Absence, Action, Actor, ChangeView, Channel, Effect, FileFacts, Finding, FindingKind, Findings,
@@ -25,6 +27,28 @@ pub struct Topic<'a> {
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few of a list, and a count of the rest.
+pub fn some_of(items: &[impl Display]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<String> = items.iter().take(SHOWN).map(ToString::to_string).collect();
+    match items.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        rest => format!("{} and {rest} more", shown.join(", ")),
+    }
+}
+
+/// A path as it must be typed in a command that is suggested.
+pub(crate) fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).unwrap_or_default().into_owned()
+}
+
+/// [`shell_word`] for a folder, so that it is not taken for a skill's name.
+pub(crate) fn folder_argument(folder: &Path) -> String {
+    let is_plainly_a_path = folder.to_string_lossy().starts_with(['.', '/']);
+    shell_word(&Path::new(if is_plainly_a_path { "" } else { "." }).join(folder))
 }
 
 pub fn actor(Actor { user, host, channel, via }: &Actor) -> String {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyy_names::SkillName;
 use anyy_store::disk;
 
-use crate::{Error, Result, config};
+use crate::{Error, Result, paths};
 
 /// Where one profile keeps things. Nothing inside it relies on its own path, so it can be moved.
 #[derive(Clone, Debug)]
@@ -117,7 +117,7 @@ impl Profile {
 
     /// Whether `path` is, or leads to, something inside the profile.
     pub(crate) fn holds(&self, path: &Path) -> bool {
-        config::real(path).starts_with(config::real(&self.root))
+        paths::real(path).starts_with(paths::real(&self.root))
     }
 
     pub(crate) fn exists(&self) -> io::Result<bool> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyy_names::SkillPath;
-use anyy_package::{File, Package, PackageError};
+use anyy_package::{File, Package, PackageError, is_named_like_package};
 use anyy_store::{Origin, Tree, TreeEntry};
 
 use crate::{Client, Error, Result};
@@ -22,21 +22,10 @@ pub(crate) fn refusal(client: &Client, source: &Path, error: PackageError) -> Er
         Error::FolderSource(source.to_owned())
     } else if !path.exists() && is_github(&text, folder) {
         Error::GitHubSource(text)
-    } else if !path.exists() && (text.contains("://") || text.starts_with("git@")) {
+    } else if !path.exists() && is_url(&text) {
         Error::UrlSource(text)
     } else {
         Error::Package { path: source.to_owned(), source: error.into(), others: vec![] }
-    }
-}
-
-/// A folder as it is typed in a shell, and so that it is not taken for a skill's name.
-pub(crate) fn folder_argument(folder: &Path) -> String {
-    let text = folder.to_string_lossy();
-    let start = if text.starts_with(['.', '/']) { "" } else { "./" };
-    if text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c)) {
-        format!("{start}{text}")
-    } else {
-        format!("'{start}{}'", text.replace('\'', r"'\''"))
     }
 }
 
@@ -58,6 +47,11 @@ pub(crate) fn origin(path: &Path, sha256: Option<[u8; 32]>) -> Origin {
     Origin { file, sha256: sha256.map(hex::encode), commit: None }
 }
 
+/// Whether `text`, which names no file, was meant as somewhere to fetch from.
+pub(crate) fn is_url(text: &str) -> bool {
+    text.contains("://") || text.starts_with("git@")
+}
+
 /// `owner/repo` and its longer forms, unless that is more likely a mistyped path.
 fn is_github(text: &str, folder: &Path) -> bool {
     if ["github:", "gh:", "github.com/"].iter().any(|start| text.starts_with(start)) {
@@ -67,7 +61,7 @@ fn is_github(text: &str, folder: &Path) -> bool {
         owner.starts_with(|c: char| c.is_ascii_alphanumeric())
             && owner.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
             && !rest.is_empty()
-            && ![".zip", ".skill"].iter().any(|ending| rest.to_lowercase().ends_with(ending))
+            && !is_named_like_package(rest)
             && !folder.join(owner).exists()
     })
 }

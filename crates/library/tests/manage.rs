@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::path::PathBuf;
+use std::sync::mpsc;
 
 use anyy_library::{
     Actor, Caller, Channel, Client, Manage, ManageArguments, ManageResult, Outcome, Pack, Profile,
@@ -109,4 +110,18 @@ fn the_schema_is_flat_and_describes_each_argument() {
         assert!(property["type"] == "string" || property["type"] == "boolean", "{key}");
         assert_ne!(property["description"], "", "{key}");
     }
+}
+
+#[test]
+fn a_mistyped_name_is_looked_for_elsewhere_only_once() {
+    let home = Home::new();
+    let config = home.0.path().join("profiles/default/config.toml");
+    fs_err::write(config, "[skills]\nroots = ['absent']").unwrap();
+    let (tell, told) = mpsc::channel();
+    let client = home.client(Channel::Mcp, None).on_notice(move |it| tell.send(it.code).unwrap());
+
+    let refusal = manage(&client, json!({ "action": "uninstall", "name": "ntoes" })).unwrap_err();
+
+    assert_eq!(refusal.hint(), "did you mean notes?");
+    assert_eq!(Vec::from_iter(told.try_iter()), ["not_searched"]);
 }

@@ -10,7 +10,8 @@ use anyy_store::disk;
 
 use super::entry_name::EntryName;
 use super::zip_writer::{LOCAL_HEADER_BYTES, ZipWriter};
-use super::{Object, Output, Selection, Source, report};
+use super::{Object, Selection, Source, report};
+use crate::output::Output;
 use crate::{Client, Result, parallel};
 
 /// Objects go from the thread that reads them to the one that writes them in lots of this size.

@@ -39,7 +39,7 @@ pub(crate) struct VerifiedExport {
 impl VerifiedExport {
     /// `file` is relative to the caller's folder.
     pub(crate) fn open(client: &Client, file: &Path) -> Result<Self> {
-        let zip = ZipReader::open(&client.locate_input(file), file)?;
+        let zip = ZipReader::open(&client.locate(file), file)?;
         let mut source = &zip;
         let head = read_head(&zip).map_err(|fault| fault.in_file(file))?;
         let progress = |done, total| client.progress("Reading", done, total);

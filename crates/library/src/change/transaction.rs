@@ -142,9 +142,6 @@ impl<'a> Transaction<'a> {
                 self.add(Revision { origin, ..revision }).id
             }
         };
-        if before.disabled {
-            self.outcome.notices.push(Notice::still_disabled(name));
-        }
         change.state = SkillState { revision: Some(id), removed: false, ..before };
         self.push(change, Some((old, &target.tree)))
     }
@@ -191,6 +188,13 @@ impl<'a> Transaction<'a> {
     pub(crate) fn unchanged(&mut self, name: &SkillName) -> Result<()> {
         let view = ChangeView::unchanged(self.store(), name.clone(), self.state(name)?)?;
         self.outcome.changes.push(view);
+        Ok(())
+    }
+
+    /// Warns a caller who is putting a skill in place that agents will still not see it.
+    pub(crate) fn tell_if_disabled(&mut self, name: &SkillName) -> Result<()> {
+        let is_disabled = self.state(name)?.disabled;
+        self.outcome.notices.extend(is_disabled.then(|| Notice::still_disabled(name)));
         Ok(())
     }
 

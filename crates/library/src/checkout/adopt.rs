@@ -9,7 +9,7 @@ use super::carried::Carried;
 use super::leftovers::{Mover, carry};
 use super::moves::Moves;
 use super::{Checkout, Presence, moves};
-use crate::{Notice, Result, config, some_of};
+use crate::{Notice, Result, paths, some_of};
 
 impl Mover<'_> {
     /// Moves `copy` under `kept/` and its local files into the checkout, if it has the files of
@@ -22,11 +22,11 @@ impl Mover<'_> {
     ) -> Result<Result<(), String>> {
         let live = Checkout::scan(self.profile, store, name)?;
         let revision = store.skill(name)?.state.in_force();
-        let root = config::real(copy);
+        let root = paths::real(copy);
         // Were the checkout the link, `copy` would be the only folder that has these files.
         let is_live = copy.is_symlink()
             && live.presence == Presence::Folder
-            && root == config::real(&live.root);
+            && root == paths::real(&live.root);
         let mut old = Checkout::scan_folder(self.profile, store, name, root, revision, None)?;
         if is_live {
             old.local.clear();

@@ -2,9 +2,8 @@
 
 mod access;
 mod caller;
+mod files;
 
-use std::os::unix::fs::{FileTypeExt, PermissionsExt};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -31,6 +30,12 @@ pub trait Request: Clone + Serialize + DeserializeOwned + Named {
     /// Does the work. Call [`Client::send`] instead.
     #[doc(hidden)]
     fn serve(self, client: &Client) -> Result<Self::Response>;
+
+    /// Has the last word on how a refusal is put.
+    #[doc(hidden)]
+    fn reword(error: Error) -> Error {
+        error
+    }
 }
 
 /// How far a long request has come.
@@ -92,7 +97,8 @@ impl Client {
     }
 
     pub fn send<R: Request>(&self, request: R) -> Result<R::Response> {
-        let serve = |request: R| request.serve(self).map_err(|it| discovery::explain(self, it));
+        let serve =
+            |request: R| request.serve(self).map_err(|it| R::reword(discovery::explain(self, it)));
         if self.resident.is_some() || !R::NEEDS_PROFILE {
             return serve(request);
         }
@@ -111,40 +117,6 @@ impl Client {
 
     pub fn now(&self) -> Time {
         self.caller.clock.unwrap_or_else(|| jiff::Timestamp::now().into())
-    }
-
-    /// Where this process finds what the caller means by `typed`.
-    pub(crate) fn locate(&self, typed: impl AsRef<Path>) -> PathBuf {
-        let mut path = self.caller.folder.join(typed);
-        if self.resident.is_some() && path.is_relative() {
-            // The caller has no folder, and the Gateway's own must not stand in for it.
-            path = self.profile.gateway().join("nowhere").join(path);
-        }
-        self.far_caller.as_ref().and_then(|it| it.borrow_file(&path)).unwrap_or(path)
-    }
-
-    /// [`Self::locate`] for a file that is about to be opened. That never returns for a named pipe
-    /// that nobody writes to, so the caller hears of one first.
-    pub(crate) fn locate_input(&self, typed: impl AsRef<Path>) -> PathBuf {
-        let path = self.locate(&typed);
-        // The pipes that a shell makes have their writer already.
-        let is_from_shell = path.starts_with("/dev") || path.starts_with("/proc");
-        if !is_from_shell && path.metadata().is_ok_and(|it| it.file_type().is_fifo()) {
-            let pipe = typed.as_ref().display();
-            let message = format!("{pipe} is a named pipe; waiting for a program to write to it");
-            self.notify(Notice::new("named_pipe", message));
-        }
-        path
-    }
-
-    /// Gives `path`, which was just made with `mode`, what the caller's own process would have.
-    pub(crate) fn apply_umask(&self, path: &Path, mode: u32) {
-        let is_foreign =
-            self.resident.as_ref().is_some_and(|it| it.host.umask != self.caller.umask);
-        if let Some(umask) = self.caller.umask.filter(|_| is_foreign) {
-            // Some file systems keep no modes.
-            let _ = fs_err::set_permissions(path, PermissionsExt::from_mode(mode & !umask));
-        }
     }
 
     /// Comes just before the first step that cannot be taken back, which adds `operation` to the

@@ -11,6 +11,7 @@ use toml_edit::{Array, Document, DocumentMut, Item};
 pub use chat::{ChatSettings, ReviewSettings};
 
 use crate::discovery::DiscoveryError;
+use crate::paths::{is_same_folder, real};
 use crate::{Client, Notice, Result};
 
 const TABLE: &str = "skills";
@@ -175,11 +176,11 @@ impl<'a> File<'a> {
     /// A relative path starts at the profile, and `~` is the caller's home.
     fn resolve(&self, text: &str) -> PathBuf {
         let start = self.client.profile.root();
-        let exact = absolute(self.client, start, Path::new(text));
+        let exact = self.client.absolute(start, Path::new(text));
         if text == text.trim() || exact.exists() {
             return exact;
         }
-        absolute(self.client, start, Path::new(text.trim()))
+        self.client.absolute(start, Path::new(text.trim()))
     }
 
     fn write(&self, document: &DocumentMut) -> Result<()> {
@@ -238,30 +239,6 @@ fn remove(list: &mut Array, at: usize) {
 
 fn line_at(text: &[u8], offset: usize) -> usize {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
-}
-
-/// A path as a person wrote it, which may begin with a `~` that no shell has seen.
-fn absolute(client: &Client, start: &Path, path: &Path) -> PathBuf {
-    let path = client.caller.expand_home(path).unwrap_or_else(|| start.join(path));
-    path.components().collect()
-}
-
-/// The folder that the caller means by `path`, even if it is yet to be made.
-pub(crate) fn typed_folder(client: &Client, path: &Path) -> Result<PathBuf> {
-    let folder = absolute(client, &client.caller.folder, path);
-    if folder.is_absolute() { Ok(folder) } else { Err(DiscoveryError::NoWorkingFolder.into()) }
-}
-
-/// The path without links or `..`, as far as it exists.
-pub(crate) fn real(path: &Path) -> PathBuf {
-    fs_err::canonicalize(path).unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => real(parent).join(name),
-        _ => path.to_owned(),
-    })
-}
-
-pub(crate) fn is_same_folder(a: &Path, b: &Path) -> bool {
-    a == b || real(a) == real(b)
 }
 
 /// TOML holds only Unicode.

@@ -17,9 +17,9 @@ pub(crate) use error::describe;
 use walk::Walk;
 pub(crate) use walk::read_entry;
 
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::links::Ledger;
-use crate::{Client, Error, Notice, Profile, Result, Source, select};
+use crate::{Client, Error, Notice, Profile, Result, Source, paths, select};
 
 /// A folder that holds a skill, or was meant to.
 #[derive(Clone, Debug)]
@@ -113,7 +113,7 @@ impl Discovered {
         let mut walk = Walk::new(&is_accounted_for);
         walk.seen = std::mem::take(&mut self.seen);
         let trusted =
-            self.trusted.iter().any(|it| config::is_same_folder(it, workspace::root(folder)));
+            self.trusted.iter().any(|it| paths::is_same_folder(it, workspace::root(folder)));
         let found = roots.iter().flat_map(|root| walk.root(root, Source::Local));
         let place = self.skills.partition_point(|it| it.source == Source::Local);
         self.skills.splice(place..place, found.map(|skill| Found { trusted, ..skill }));
@@ -130,7 +130,7 @@ fn accounted_for<'a>(
     is_managed: IsManaged<'a>,
 ) -> impl Fn(&Path, bool) -> bool + use<'a> {
     let (dropped_in, ledgers) = (profile.skills(), Ledger::all(profile).unwrap_or_default());
-    let checkouts = config::real(&dropped_in);
+    let checkouts = paths::real(&dropped_in);
     let is_checkout = move |path: &Path, folder: &Path| {
         let name = || path.file_name()?.to_str()?.parse().ok();
         path.parent().is_some_and(|it| it.as_os_str() == folder.as_os_str())
@@ -140,7 +140,7 @@ fn accounted_for<'a>(
         is_checkout(path, &dropped_in)
             || is_link
                 && (ledgers.iter().any(|ledger| ledger.made(path))
-                    || is_checkout(&config::real(path), &checkouts))
+                    || is_checkout(&paths::real(path), &checkouts))
     }
 }
 
@@ -199,7 +199,7 @@ pub(crate) fn refuse_folder_name(client: &Client, store: &Store, name: &SkillNam
     }
     let installed = installed(store)?;
     let skills = all(client, &|name| installed.contains(name)).skills;
-    match skills.iter().find(|it| config::is_same_folder(&it.folder, &folder)) {
+    match skills.iter().find(|it| paths::is_same_folder(&it.folder, &folder)) {
         Some(found) if skills.iter().all(|it| it.name != *name) => {
             Err(DiscoveryError::OtherName { folder, name: found.name.clone() }.into())
         }

@@ -11,7 +11,7 @@ use fs_err::os::unix::fs::OpenOptionsExt;
 use rustix::fs::OFlags;
 
 use super::Found;
-use crate::{Notice, Source, config, parallel};
+use crate::{Notice, Source, parallel, paths};
 
 /// The most folders without a skill that are searched below one root. A link can lead anywhere.
 const MAX_FOLDERS: usize = 20_000;
@@ -141,7 +141,7 @@ pub(crate) fn read_entry(folder: &Path) -> Result<Option<Vec<u8>>, String> {
     };
     if metadata.is_symlink() {
         path = fs_err::canonicalize(path).map_err(unreadable)?;
-        if !path.starts_with(config::real(folder)) {
+        if !path.starts_with(paths::real(folder)) {
             return Err(format!("its {ENTRY_FILE} is a link that leaves the skill"));
         }
         metadata = fs_err::metadata(&path).map_err(unreadable)?;

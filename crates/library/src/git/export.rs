@@ -12,8 +12,7 @@ use super::commit::{self, Step};
 use super::pack::Pack;
 use super::trees::Trees;
 use super::{GitError, Repository};
-use crate::audit::Output;
-use crate::{AuditError, Client, GitExported, Locked, Result};
+use crate::{AuditError, Client, GitExported, Locked, Result, audit};
 
 /// The newest commit of an earlier export.
 #[derive(Clone, Copy)]
@@ -42,7 +41,7 @@ pub(crate) fn export(
     output: &Path,
     head: OperationId,
 ) -> Result<GitExported> {
-    let path = Output::resolve(client, output)?;
+    let path = audit::output::resolve(client, output)?;
     let missing = |id: OperationId| StoreError::Missing(format!("operation {id}"));
     let last = store.position(head)?.ok_or_else(|| missing(head))?;
     let (mut operations, mut purges) = (Vec::<(OperationId, Operation)>::new(), HashMap::new());

@@ -14,8 +14,8 @@ use anyy_names::SkillName;
 use anyy_store::{BlobId, OperationId, disk};
 use serde::{Deserialize, Serialize};
 
-use crate::Profile;
-use crate::config::{self, Config};
+use crate::config::Config;
+use crate::{Profile, paths};
 
 const ENDS: &str = ".ends";
 const MARK: &str = ".mark";
@@ -62,15 +62,14 @@ impl Ledger {
     }
 
     pub(crate) fn of(profile: &Profile, folder: &Path) -> io::Result<Option<Self>> {
-        Ok(Self::all(profile)?.into_iter().find(|it| config::is_same_folder(&it.folder, folder)))
+        Ok(Self::all(profile)?.into_iter().find(|it| paths::is_same_folder(&it.folder, folder)))
     }
 
     /// Starts the ledger of `folder`, or continues it from where the profile is now.
     pub(super) fn open(profile: &Profile, folder: &Path) -> io::Result<Self> {
         let begun = Self::of(profile, folder)?.map(|it| it.path);
         let path = begun.unwrap_or_else(|| profile.links().join(digest(folder)));
-        let ledger =
-            Self { path, folder: folder.to_owned(), profile: config::real(profile.root()) };
+        let ledger = Self { path, folder: folder.to_owned(), profile: paths::real(profile.root()) };
         ledger.forget_mark()?;
         let ends = encode(&(&ledger.folder, &ledger.profile))?;
         disk::replace_file(&ledger.path.join(ENDS), &ends[..])?;
@@ -79,7 +78,7 @@ impl Ledger {
 
     /// Whether the profile has been moved or copied since it made the links.
     pub(super) fn is_from_elsewhere(&self, profile: &Profile) -> bool {
-        !config::is_same_folder(&self.profile, profile.root())
+        !paths::is_same_folder(&self.profile, profile.root())
     }
 
     /// The profile that this one is a copy of, if that still keeps these links.
@@ -93,7 +92,7 @@ impl Ledger {
         let target = fs_err::read_link(path).ok()?;
         let mut roots = disk::children(profile.root().parent()?).unwrap_or_default();
         roots.extend(target.ancestors().nth(2).map(Path::to_owned));
-        roots.into_iter().filter(|it| !config::is_same_folder(it, profile.root())).find(|root| {
+        roots.into_iter().filter(|it| !paths::is_same_folder(it, profile.root())).find(|root| {
             let ledgers = Self::all_in(&root.join("links")).unwrap_or_default();
             ledgers.iter().any(|it| Some(&*it.folder) == path.parent() && it.made(path))
         })

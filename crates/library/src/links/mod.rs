@@ -20,8 +20,8 @@ use ledger::Mark;
 use pass::{Pass, Scope};
 use targets::Targets;
 
-use crate::config::{self, Config};
-use crate::{Client, Linked, Notice, Result};
+use crate::config::Config;
+use crate::{Client, Linked, Notice, Result, paths};
 
 /// Whether [`refresh`] has nothing to do. Where no agent is linked, this is one system call.
 pub(crate) fn are_true(client: &Client, store: &Store) -> bool {
@@ -50,8 +50,8 @@ pub(crate) fn refresh(client: &Client, store: &Store, notices: &mut Vec<Notice>)
     } else {
         Config::load_or_notice(client, notices)
     };
-    let mut folders: BTreeSet<_> = ledgers.iter().map(|it| config::real(&it.folder)).collect();
-    folders.extend(config.iter().flat_map(|it| it.links.iter().map(|it| config::real(it))));
+    let mut folders: BTreeSet<_> = ledgers.iter().map(|it| paths::real(&it.folder)).collect();
+    folders.extend(config.iter().flat_map(|it| it.links.iter().map(|it| paths::real(it))));
     if folders.is_empty() {
         return false;
     }
@@ -77,7 +77,7 @@ fn follow(
     report: &mut Linked,
 ) -> Result<()> {
     let profile = &client.profile;
-    if config.is_some_and(|it| !it.links.iter().any(|it| config::is_same_folder(it, folder))) {
+    if config.is_some_and(|it| !it.links.iter().any(|it| paths::is_same_folder(it, folder))) {
         return remove(client, folder, report);
     }
     let ledger = Ledger::of(profile, folder)?;

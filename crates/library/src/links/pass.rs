@@ -11,7 +11,7 @@ use super::targets::{Target, Targets};
 use super::{Ledger, try_all};
 use crate::checkout::leftovers::Mover;
 use crate::checkout::moves;
-use crate::{Blocked, Linked, Notice, Result, config, discovery};
+use crate::{Blocked, Linked, Notice, Result, discovery, paths};
 
 pub(super) enum Scope {
     Names(BTreeSet<SkillName>),
@@ -141,7 +141,7 @@ impl<'a> Pass<'a> {
                     continue;
                 };
                 reason
-            } else if config::is_same_folder(&rival, wanted) {
+            } else if paths::is_same_folder(&rival, wanted) {
                 is_seen = true;
                 continue;
             } else {
@@ -165,7 +165,7 @@ impl<'a> Pass<'a> {
 
     /// The agent's folder may be a root too, and a link would show it its own skill twice.
     fn is_in_sight(&self, skill: &Path) -> bool {
-        let parent = config::real(skill.parent().unwrap_or(skill));
+        let parent = paths::real(skill.parent().unwrap_or(skill));
         let below = parent.strip_prefix(&self.ledger.folder);
         below.is_ok_and(|it| !it.iter().any(|part| part.as_encoded_bytes().starts_with(b".")))
     }
@@ -187,7 +187,7 @@ impl<'a> Pass<'a> {
 
     /// The inner error says why `copy` stays.
     fn take_over(&mut self, name: &SkillName, copy: &Path) -> Result<Result<(), String>> {
-        let parent = config::real(copy.parent().unwrap_or(copy));
+        let parent = paths::real(copy.parent().unwrap_or(copy));
         if let Some(reason) = self.other_profile(copy) {
             return Ok(Err(reason));
         } else if !parent.starts_with(&self.ledger.folder) {

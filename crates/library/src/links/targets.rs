@@ -8,8 +8,8 @@ use anyy_names::SkillName;
 use anyy_store::Store;
 
 use super::Ledger;
-use crate::config::{self, Config};
-use crate::{Client, Notice, Result, Source, discovery};
+use crate::config::Config;
+use crate::{Client, Notice, Result, Source, discovery, paths};
 
 pub(super) struct Targets<'a> {
     pub(super) client: &'a Client,
@@ -39,7 +39,7 @@ pub(super) enum Target {
 
 impl<'a> Targets<'a> {
     pub(super) fn new(client: &'a Client, store: &'a Store, config: Option<&'a Config>) -> Self {
-        let checkouts = config::real(client.profile.root()).join("skills");
+        let checkouts = paths::real(client.profile.root()).join("skills");
         Self { client, store, config, checkouts, external: OnceCell::new() }
     }
 

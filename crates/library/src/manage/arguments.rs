@@ -62,10 +62,6 @@ pub enum ManageAction {
 }
 
 impl ManageAction {
-    pub fn changes_skill(self) -> bool {
-        self != Self::History
-    }
-
     /// Of the arguments that say what to change, those that it needs and those that it may have.
     fn takes(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {

@@ -76,6 +76,7 @@ pub(crate) fn apply(
         notices.extend(frontmatter.notices.iter().map(|it| Notice::new(it.code(), it)));
     }
     transaction.outcome.notices.extend(notices);
+    transaction.tell_if_disabled(name)?;
     let kept = old.files.iter().filter(|it| it.0 != path).map(|(path, it)| (path, &it.bytes[..]));
     let bytes = kept.chain(written.iter().map(|(path, it)| (path, &it.bytes[..]))).collect();
     let revision = TargetRevision::New(Kind::Edit, None);

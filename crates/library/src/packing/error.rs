@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyy_names::SkillName;
 use anyy_package::PackageError;
 
+use crate::phrases::folder_argument;
 use crate::some_of;
-use crate::source::folder_argument;
 
 /// Why no package was written.
 #[derive(Debug, thiserror::Error)]

@@ -4,13 +4,13 @@ use std::io::Read;
 use std::path::Path;
 
 use anyy_names::{ENTRY_FILE, MAX_CONTENT_BYTES, SkillName, SkillPath};
-use anyy_package::{Notice as PackageNotice, Package};
+use anyy_package::{Notice as PackageNotice, Package, is_named_like_package};
 use anyy_store::Store;
 
-use super::{Gathered, PackError, is_same_place, name_in};
+use super::{Gathered, PackError, name_in};
 use crate::checkout::Checkout;
 use crate::select::Managed;
-use crate::{Client, Notice, Result};
+use crate::{Client, Notice, Result, paths};
 
 impl Gathered {
     /// `output` is where the package is to go, which may be inside `folder`.
@@ -21,26 +21,33 @@ impl Gathered {
         output: Option<&Path>,
     ) -> Result<Self> {
         let root = fs_err::canonicalize(client.locate(folder))?;
+        let is_earlier_package = |name: Option<&SkillName>, path: &SkillPath| {
+            let place = root.join(path);
+            (Some(&*place) == output && !path.as_str().eq_ignore_ascii_case(ENTRY_FILE))
+                || name.is_some_and(|it| is_package_of(it, &place))
+        };
         // Only the profile knows all that is local in one of its own checkouts.
         let own_name = root.file_name().and_then(|it| it.to_str()?.parse::<SkillName>().ok());
         if let Some(name) = &own_name
-            && is_same_place(&client.profile.checkout(name), &root)
+            && paths::is_same_folder(&client.profile.checkout(name), &root)
             && let Ok(skill) = Managed::find(&client.profile, store, name.as_str())
             && !skill.state.removed
         {
-            return Self::checkout(client, store, skill);
+            let mut gathered = Self::checkout(client, store, skill)?;
+            if gathered.has_edits {
+                let packages =
+                    gathered.files.extract_if(.., |path, _| is_earlier_package(Some(name), path));
+                gathered.left_out.extend(packages.map(|(path, _)| path.to_string()));
+            }
+            return Ok(gathered);
         }
 
         let entry = entry_file(&root, folder)?;
         let name = read_name(&root.join(&entry));
         let mut packages = vec![];
         let checkout = Checkout::scan_loose(root.clone(), |files| {
-            let is_earlier_package = |path: &mut SkillPath| {
-                let place = root.join(&*path);
-                (Some(&*place) == output && path.as_str() != entry)
-                    || name.as_ref().is_some_and(|it| is_package_of(it, &place))
-            };
-            packages.extend(files.extract_if(.., is_earlier_package).map(|it| it.to_string()));
+            let earlier = files.extract_if(.., |path| is_earlier_package(name.as_ref(), path));
+            packages.extend(earlier.map(|it| it.to_string()));
         })?;
         let mut gathered = Self::scanned(checkout);
         gathered.left_out.extend(packages);
@@ -87,8 +94,7 @@ fn read_name(entry: &Path) -> Option<SkillName> {
 /// A package of the skill, inside the skill, is what an earlier `pack` left there.
 fn is_package_of(name: &SkillName, file: &Path) -> bool {
     let mut start = [0; 2];
-    let ending = file.extension().unwrap_or_default().to_ascii_lowercase();
-    (ending == "zip" || ending == "skill" || ending.is_empty())
+    (is_named_like_package(file) || file.extension().is_none())
         && fs_err::File::open(file).and_then(|mut it| it.read_exact(&mut start)).is_ok()
         && start == *b"PK"
         && Package::open(file).is_ok_and(|it| it.frontmatter.name == *name)

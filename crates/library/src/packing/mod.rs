@@ -1,9 +1,9 @@
 //! A skill's files, from wherever they are, as the package that they make. `pack` writes that
 //! package and `inspect` reads it, so the two cannot disagree on what would install.
 
+mod destination;
 mod error;
 mod folder;
-mod output;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,12 +12,12 @@ use anyy_names::{ENTRY_FILE, SkillName, SkillPath};
 use anyy_package::{File, Frontmatter, write_zip};
 use anyy_store::Store;
 
+pub(crate) use self::destination::Destination;
 pub use self::error::PackError;
-pub(crate) use self::output::Output;
 use crate::checkout::{Checkout, Presence};
 use crate::discovery::{Found, bundled};
 use crate::select::Managed;
-use crate::{Client, Error, Label, Notice, Result, Rev, Source, discovery, source};
+use crate::{Client, Error, Label, Notice, Result, Rev, Source, discovery, paths, phrases};
 
 /// What a user's `NAME|ZIP|DIR` stands for.
 pub(crate) enum Subject {
@@ -86,10 +86,10 @@ impl Subject {
             (None, Err(Error::NoSuchSkill { .. })) if exists => return Ok(at_path()),
             (None, Err(error)) => return Err(error),
         };
-        if exists && !is_same_place(&path, &home) {
+        if exists && !paths::is_same_folder(&path, &home) {
             let message = format!(
                 "{target} is taken as the name of a skill; for the one in this folder, write {}",
-                source::folder_argument(target.as_ref())
+                phrases::folder_argument(target.as_ref())
             );
             notices.push(Notice::new("name_before_path", message));
         }
@@ -178,8 +178,4 @@ pub(crate) fn nested_entry_files<'a>(paths: impl Iterator<Item = &'a SkillPath>)
 
 fn name_in(skill_md: &[u8]) -> Option<SkillName> {
     Frontmatter::parse(skill_md).ok().map(|it| it.name)
-}
-
-fn is_same_place(one: &Path, other: &Path) -> bool {
-    fs_err::canonicalize(one).is_ok_and(|it| fs_err::canonicalize(other).ok() == Some(it))
 }

@@ -1,10 +1,10 @@
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyy_store::{OperationId, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{self, Output, Replaced, Selection, signature, unrecorded_edits};
+use crate::audit::{self, Replaced, Selection, signature, unrecorded_edits};
+use crate::output::Output;
 use crate::{Absent, Client, Notice, Request, Result, SigningKey, Until, parallel};
 
 /// Writes the history as one ZIP, whose bytes depend on nothing else.
@@ -37,13 +37,13 @@ impl Request for Export {
     type Response = Exported;
 
     fn serve(self, client: &Client) -> Result<Exported> {
-        let output = Output::create(client, &self.output, audit::is_export)?;
+        let output = audit::output::create(client, &self.output, audit::is_export)?;
         let signature_path = signature::beside(&self.output);
         let mut signing = None;
         if let Some(key) = &self.sign {
             let key = key.load(client)?;
-            signing =
-                Some((key, Output::create(client, &signature_path, signature::is_signature)?));
+            let file = audit::output::create(client, &signature_path, signature::is_signature)?;
+            signing = Some((key, file));
         }
         let (mut exported, replaced) = client.read(|store| {
             let write = || self.write(client, store, &output);
@@ -54,7 +54,7 @@ impl Request for Export {
         })?;
         if let Some((key, file)) = &mut signing {
             let signature = key.sign(client, output.unfinished.path())?;
-            file.unfinished.write_all(signature.as_bytes())?;
+            file.write(signature.as_bytes())?;
             exported.signature = Some(signature_path.display().to_string());
         } else if client.locate(&signature_path).exists() {
             let message = format!("{} is from an earlier export", signature_path.display());
@@ -62,7 +62,7 @@ impl Request for Export {
         }
         client.about_to_commit(None)?;
         if matches!(replaced, Replaced::Unique | Replaced::UniqueAndPurged) {
-            let kept = output.keep_earlier(&client.locate(&signature_path))?;
+            let kept = audit::output::keep_earlier(&output.path, &client.locate(&signature_path))?;
             exported.kept = Some(kept.display().to_string());
         }
         exported.notices.extend(exported.notice_of(replaced));

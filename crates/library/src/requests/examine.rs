@@ -5,7 +5,7 @@ use anyy_store::BlobId;
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
-use crate::{Client, Label, Request, Result, config, select};
+use crate::{Client, Label, Request, Result, paths, select};
 
 /// Says what the library knows of one path in a skill's folder.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,10 +36,10 @@ impl Request for Examine {
         let (profile, path) = (&client.profile, select::path(&path)?);
         client.read(|store| {
             let skill = store.skill(&name)?;
-            let is_checkout = config::is_same_folder(&folder, &profile.checkout(&name));
+            let is_checkout = paths::is_same_folder(&folder, &profile.checkout(&name));
             let current = skill.state.in_force().filter(|_| is_checkout);
             let only = Path::new(path.as_str());
-            let root = config::real(&folder);
+            let root = paths::real(&folder);
             let checkout = Checkout::scan_folder(profile, store, &name, root, current, Some(only))?;
             Ok(Examined {
                 is_local: checkout.local.iter().any(|local| only.starts_with(local)),

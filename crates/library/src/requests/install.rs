@@ -215,13 +215,8 @@ impl<'a> Checked<'a> {
         let state = transaction.state(&self.name)?;
         let (action, old) = self.decide(client, transaction.store(), force)?;
         transaction.outcome.notices.extend(self.notices.iter().cloned());
-        let Some(action) = action else {
-            transaction
-                .outcome
-                .notices
-                .extend(state.disabled.then(|| Notice::still_disabled(&self.name)));
-            return transaction.unchanged(&self.name);
-        };
+        transaction.tell_if_disabled(&self.name)?;
+        let Some(action) = action else { return transaction.unchanged(&self.name) };
         let package = self.contents(client)?;
         if action == Action::Replaced {
             let news =

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{self, Config, Setting};
 use crate::discovery::DiscoveryError;
-use crate::{Client, Notice, Request, Result, links};
+use crate::{Client, Notice, Request, Result, links, paths};
 
 /// From now on keeps a link in `folder` to each enabled managed or external skill.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -102,7 +102,7 @@ impl Linked {
 }
 
 fn resolve(client: &Client, folder: &Path) -> Result<PathBuf> {
-    let folder = config::real(&config::typed_folder(client, folder)?);
+    let folder = paths::real(&client.typed_folder(folder)?);
     config::as_text(&folder)?;
     Ok(folder)
 }

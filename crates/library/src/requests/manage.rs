@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyy_names::{ENTRY_FILE, SkillName};
 use anyy_store::{Actor, Channel, Kind, RevisionId, Time};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{History, RevisionView, install, rollback, uninstall};
 use crate::change::Transaction;
 use crate::manage::{self, ManageAction, ManageArguments, ManageError, edit, rules};
-use crate::{Client, Error, Outcome, Reload, Request, Result, discovery};
+use crate::{Client, Error, Outcome, Reload, Request, Result};
 
 /// All of them go into a model's context.
 const MAX_REVISIONS: usize = 20;
@@ -62,12 +62,14 @@ impl Request for Manage {
     type Response = ManageResult;
 
     fn serve(self, client: &Client) -> Result<ManageResult> {
-        let result = if self.arguments.action.changes_skill() {
-            self.change(client).map(ManageResult::Change)
-        } else {
-            self.history(client).map(ManageResult::History)
-        };
-        result.map_err(|error| manage::for_a_model(discovery::explain(client, error)))
+        match self.arguments.action {
+            ManageAction::History => self.history(client).map(ManageResult::History),
+            _ => self.change(client).map(ManageResult::Change),
+        }
+    }
+
+    fn reword(error: Error) -> Error {
+        manage::for_a_model(error)
     }
 }
 
@@ -101,11 +103,8 @@ impl Manage {
     }
 
     fn install(&self, client: &Client) -> Result<Outcome> {
-        let typed = self.arguments.path.as_deref().unwrap_or_default();
-        let path = match (typed.strip_prefix("~/"), &client.caller.home) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => PathBuf::from(typed),
-        };
+        let typed = Path::new(self.arguments.path.as_deref().unwrap_or_default());
+        let path = client.caller.expand_home(typed).unwrap_or_else(|| typed.to_owned());
         // A pipe may never end, and standard input is an MCP client's connection.
         if fs_err::metadata(client.locate(&path)).is_ok_and(|it| !it.is_file() && !it.is_dir()) {
             return Err(ManageError::NotAFile(path).into());

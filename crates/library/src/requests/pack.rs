@@ -7,7 +7,7 @@ use anyy_store::{RevisionId, Store, TreeId};
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
-use crate::packing::{Gathered, Output, Subject};
+use crate::packing::{Destination, Gathered, Subject};
 use crate::{Client, Notice, PackError, Request, Result, Rev, some_of, source};
 
 /// Writes a package of each skill. If one is refused, none is written.
@@ -51,7 +51,7 @@ impl Request for Pack {
     type Response = Packed;
 
     fn serve(self, client: &Client) -> Result<Packed> {
-        let mut output = Output::new(client, self.output.clone(), self.targets.len())?;
+        let mut output = Destination::new(client, self.output.clone(), self.targets.len())?;
         let mut packed = Packed::default();
         let mut seen = HashMap::new();
         for (done, target) in self.targets.iter().enumerate() {
@@ -108,7 +108,7 @@ impl Pack {
         client: &Client,
         store: &Store,
         target: &str,
-        output: &Output,
+        output: &Destination,
         notices: &mut Vec<Notice>,
     ) -> Result<Gathered> {
         let subject = Subject::find(client, store, target, self.revision.as_ref(), notices)?;
@@ -117,7 +117,7 @@ impl Pack {
             (Subject::Managed(skill), None) => {
                 let gathered = Gathered::revision(client, store, &skill, &Rev::Current)?;
                 let (name, current) = (&skill.name, skill.last);
-                if Checkout::scan(&client.profile, store, name)?.has_edits() {
+                if Checkout::survey(&client.profile, store, name)?.has_edits() {
                     let message = format!(
                         "{name} has hand edits, which are not in {current} and so not in the \
                          package; `anyy skills save {name}` records them"

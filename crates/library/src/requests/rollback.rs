@@ -59,5 +59,6 @@ pub(super) fn roll_back(
     let bytes = fetched.iter().map(|(path, bytes)| (path, &bytes[..])).collect();
     let target =
         Target { tree, frontmatter: &frontmatter, bytes, revision: TargetRevision::Stored(id) };
+    transaction.tell_if_disabled(&skill.name)?;
     transaction.put(&skill.name, action, &old, target)
 }

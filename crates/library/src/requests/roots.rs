@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{self, Config, Setting};
 use crate::discovery::{self, DiscoveryError};
-use crate::{Client, Notice, Request, Result, Source, links};
+use crate::{Client, Notice, Request, Result, Source, links, paths};
 
 /// Lists the external roots, after adding or removing one. Neither is an operation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,10 +68,10 @@ fn set(
     is_wanted: bool,
     list: &mut RootList,
 ) -> Result<HashSet<SkillName>> {
-    let mut folder = config::typed_folder(client, folder)?;
+    let mut folder = client.typed_folder(folder)?;
     // A link is kept as it is, since its owner may point it elsewhere later.
     if folder.components().any(|it| it == std::path::Component::ParentDir) {
-        folder = config::real(&folder);
+        folder = paths::real(&folder);
     }
     let text = config::as_text(&folder)?.to_owned();
     if is_wanted && !folder.is_dir() {

@@ -13,7 +13,7 @@ use super::view::follow_links;
 use crate::catalog::{self, Audience};
 use crate::checkout::Checkout;
 use crate::{
-    Client, Content, Listed, Notice, Request, Result, Source, View, config, entry, parallel, select,
+    Client, Content, Listed, Notice, Request, Result, Source, View, entry, parallel, paths, select,
 };
 
 /// Lists by name the skills that are enabled, trusted, and neither shadowed nor broken.
@@ -120,7 +120,7 @@ impl Shelved {
     /// Discovery follows links to folders. A checkout is never one.
     fn root(&self) -> PathBuf {
         let folder = self.folder();
-        if self.source == Source::Managed { folder.to_owned() } else { config::real(folder) }
+        if self.source == Source::Managed { folder.to_owned() } else { paths::real(folder) }
     }
 
     fn manifest(&self, client: &Client, store: &Store) -> Result<Manifest, String> {

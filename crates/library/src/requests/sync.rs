@@ -42,8 +42,6 @@ impl Request for SyncToLock {
                     transaction.unchanged(&locked.name)?;
                 }
             }
-            // Here the lock decides that, so it is no news.
-            transaction.outcome.notices.retain(|notice| notice.code != "still_disabled");
             let unlisted = sync::unlisted(transaction.store(), &lock)?;
             if !unlisted.is_empty() {
                 let names = unlisted.iter().map(|name| name.as_str()).collect::<Vec<_>>();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::{self, Config, Setting};
 use crate::discovery::{self, DiscoveryError, workspace};
-use crate::{Client, Request, Result, Source};
+use crate::{Client, Request, Result, Source, paths};
 
 /// Lets a workspace's skills reach a model, or stops that.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -31,7 +31,7 @@ impl Request for Trust {
 
     fn serve(self, client: &Client) -> Result<Trusted> {
         let folder = self.folder.unwrap_or_default();
-        let folder = config::real(&config::typed_folder(client, &folder)?);
+        let folder = paths::real(&client.typed_folder(&folder)?);
         let trusted = !self.revoke;
         if trusted && !folder.is_dir() {
             return Err(DiscoveryError::NotAFolder(folder).into());

@@ -68,8 +68,8 @@ impl Request for View {
         let location = client.locate(&self.target);
         let is_file = location.exists() && !location.is_dir();
         // A name holds no dot and no slash.
-        let mut viewed = if self.target.contains(['.', '/']) {
-            self.in_package(client, path)
+        let in_skill = if self.target.contains(['.', '/']) {
+            None
         } else {
             client.read(|store| {
                 let mut notices = vec![];
@@ -78,21 +78,24 @@ impl Request for View {
                         discovery::find_and_tell(client, store, &self.target, &mut notices)?
                 {
                     notices.into_iter().for_each(|notice| client.notify(notice));
-                    return self.discovered(client, store, found, path);
+                    return self.discovered(client, store, found, path.clone()).map(Some);
                 }
                 let name = match Managed::find(&client.profile, store, &self.target) {
-                    Err(Error::NoSuchSkill { .. }) if is_file => {
-                        return self.in_package(client, path);
-                    }
+                    Err(Error::NoSuchSkill { .. }) if is_file => return Ok(None),
                     Err(Error::NotManaged(name)) if self.revision.is_none() => name,
                     skill => match &self.revision {
-                        Some(rev) => return in_revision(client, store, skill?, rev, path),
+                        Some(rev) => {
+                            return in_revision(client, store, skill?, rev, path.clone()).map(Some);
+                        }
                         None => skill?.installed()?.name,
                     },
                 };
-                self.on_disk(client, store, client.profile.checkout(&name), name, path)
-            })
-        }?;
+                let root = client.profile.checkout(&name);
+                self.on_disk(client, store, root, name, path.clone()).map(Some)
+            })?
+        };
+        // A package may be a pipe that never ends, and must not keep every change waiting.
+        let mut viewed = in_skill.map_or_else(|| self.in_package(client, path), Ok)?;
         if !self.list_files {
             viewed.files.clear();
         }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyy_names::{SkillName, is_litter};
-use anyy_package::Package;
+use anyy_package::{Package, is_named_like_package};
 use anyy_store::TreeId;
 
 use super::{Source, Verified};
@@ -35,10 +35,9 @@ impl Packages {
         let entries = entries.map_err(|error| self.passed_over.push(format!("a folder: {error}")));
         for entry in entries.unwrap_or_default() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let is_package = [".zip", ".skill"].iter().any(|it| name.to_lowercase().ends_with(it));
             if name.starts_with('.') || name == "node_modules" || is_litter(&name) {
                 continue;
-            } else if is_package && entry.path().is_file() {
+            } else if is_named_like_package(&name) && entry.path().is_file() {
                 found.insert(entry.path());
             } else if depth < DEPTH && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 self.list(&entry.path(), depth + 1, found);

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::io;
 use std::path::Path;
 
 use anyy_names::SkillName;
@@ -10,7 +11,7 @@ use super::packages::Packages;
 use super::repository::RepositorySource;
 use super::{Source, SyncError, Verified};
 use crate::git::Repository;
-use crate::{Client, Error, Locked, Result};
+use crate::{Client, Error, Locked, Result, source};
 
 /// Past this much content, skills are read a second time rather than held in memory.
 const HELD_BYTES: u64 = 20 << 20;
@@ -25,11 +26,16 @@ pub(crate) struct Supply<'a> {
 
 impl<'a> Supply<'a> {
     pub(crate) fn open(client: &'a Client, from: &'a Path) -> Result<Self> {
-        let path = client.locate_input(from);
-        let path = path.canonicalize().map_err(|cause| match from.to_string_lossy() {
-            text if text.contains("://") || text.starts_with("git@") => SyncError::Url(text.into()),
+        let unreadable = |cause| match from.to_string_lossy() {
+            text if source::is_url(&text) => SyncError::Url(text.into()),
             _ => SyncError::Unreadable { from: from.to_owned(), cause },
-        })?;
+        };
+        let path = client.locate(from);
+        // A source is opened more than once, and a pipe would wait for ever the second time.
+        if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+            return Err(unreadable(io::Error::other("it is not a plain file or a folder")).into());
+        }
+        let path = path.canonicalize().map_err(unreadable)?;
         let sources: Vec<Box<dyn Source + 'a>> = match Repository::open(&path)? {
             // A team may also keep packages in its repository.
             Some(repository) => {

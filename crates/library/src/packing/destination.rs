@@ -1,28 +1,26 @@
 //! Where packages are written: all of them, each whole, once the last one has been made.
 
-use std::fs::Permissions;
-use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyy_names::{SkillName, UNFINISHED_PREFIX};
+use anyy_names::SkillName;
 use anyy_package::Package;
 use anyy_store::disk;
-use tempfile::TempPath;
 
 use super::PackError;
-use crate::{Client, Profile, Result, config};
+use crate::output::{self, Output, Whole, Zone, folder_of};
+use crate::paths::{self, nearest_existing};
+use crate::{Client, DiscoveryError, Result};
 
-pub(crate) struct Output {
+pub(crate) struct Destination {
     /// As the user wrote it.
     given: PathBuf,
     /// With the links resolved that exist.
     real: PathBuf,
     is_folder: bool,
-    staged: Vec<(TempPath, PathBuf)>,
+    staged: Vec<Whole>,
 }
 
-impl Output {
+impl Destination {
     /// `given` is a folder if it is one already, or ends in a slash.
     pub(crate) fn new(client: &Client, given: PathBuf, skills: usize) -> Result<Self> {
         let path = client.locate(&given);
@@ -30,14 +28,13 @@ impl Output {
         if !is_folder && skills > 1 {
             return Err(PackError::SeveralToOneFile(given).into());
         }
-        let path: PathBuf = path.components().collect();
-        let found = nearest_existing(&path);
-        if !found.is_dir() && (is_folder || found != path) {
+        let real = paths::real(&path);
+        let found = nearest_existing(&real);
+        if real.is_relative() {
+            return Err(DiscoveryError::NoWorkingFolder.into());
+        } else if !found.is_dir() && (is_folder || found != real) {
             return Err(PackError::FileInTheWay(found.to_owned()).into());
-        }
-        let mut real = fs_err::canonicalize(found)?;
-        real.extend(path.components().skip(found.components().count()));
-        if is_reserved(&client.profile, &real) {
+        } else if Zone::of(&client.profile, &real) == Zone::Reserved {
             return Err(PackError::InsideProfile(given).into());
         }
         Ok(Self { given, real, is_folder, staged: vec![] })
@@ -73,51 +70,22 @@ impl Output {
                 _ => return Err(PackError::InTheWay(shown).into()),
             },
         };
-        let folder = nearest_existing(place.parent().unwrap_or(&place));
-        let write = || {
-            // While it is empty, this finishes an earlier attempt to make it.
-            disk::create_folder(folder)?;
-            let mut file = tempfile::Builder::new()
-                .prefix(UNFINISHED_PREFIX)
-                .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(folder)?;
-            client.apply_umask(file.path(), 0o666);
-            file.write_all(zip)?;
-            disk::sync_path(file.path())?;
-            Ok(file.into_temp_path())
-        };
-        let unfinished = write().map_err(|error| failed(&shown, &error))?;
-        self.staged.push((unfinished, place));
+        // While it is empty, this finishes an earlier attempt to make it.
+        disk::create_folder(nearest_existing(folder_of(&place)))?;
+        let mut file = Output::create(client, place, 0o666)?;
+        file.write(zip)?;
+        self.staged.push(file.close()?);
         Ok((shown, replaced))
     }
 
     pub(crate) fn finish(self, client: &Client) -> Result<()> {
         client.about_to_commit(None)?;
-        let folder = self.file().and_then(Path::parent).unwrap_or(&self.real).to_owned();
+        let folder = self.file().map_or(&*self.real, folder_of);
         let is_new = !folder.exists();
-        disk::create_folder(&folder)?;
+        disk::create_folder(folder)?;
         if is_new {
-            client.apply_umask(&folder, 0o777);
+            client.apply_umask(folder, 0o777);
         }
-        for (unfinished, place) in self.staged {
-            unfinished.persist(&place).map_err(|it| failed(&place, &it.error))?;
-        }
-        Ok(disk::sync_path(&folder)?)
+        Ok(output::put_in_place(self.staged)?)
     }
-}
-
-/// Of this profile and those beside it, only the skills' folders are the user's to write in.
-fn is_reserved(profile: &Profile, path: &Path) -> bool {
-    let profiles = config::real(profile.root().parent().unwrap_or(profile.root()));
-    let beside = path.strip_prefix(profiles).ok().map(|it| it.iter().nth(1));
-    let own = path.strip_prefix(config::real(profile.root())).ok().map(|it| it.iter().next());
-    own.or(beside).is_some_and(|part| part.is_none_or(|it| it != "skills"))
-}
-
-fn nearest_existing(path: &Path) -> &Path {
-    path.ancestors().find(|it| it.exists()).unwrap_or(path)
-}
-
-fn failed(path: &Path, cause: &io::Error) -> io::Error {
-    io::Error::new(cause.kind(), format!("failed to write `{}`: {cause}", path.display()))
 }
