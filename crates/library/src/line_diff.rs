@@ -23,6 +23,7 @@ pub struct Hunk {
     pub lines: Vec<Line>,
 }
 
+/// One line of a [`Hunk`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Line {
     pub sign: Sign,
@@ -33,6 +34,7 @@ pub struct Line {
     pub words: Vec<Range<usize>>,
 }
 
+/// Which sides have a [`Line`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sign {

@@ -43,6 +43,7 @@ pub enum LockError {
     Line { path: PathBuf, line: usize, fault: LineFault },
 }
 
+/// What is wrong with one line of a lock file.
 #[derive(Debug, thiserror::Error)]
 pub enum LineFault {
     #[error("this marks a merge conflict")]

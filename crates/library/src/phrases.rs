@@ -25,6 +25,7 @@ pub struct Topic<'a> {
     pub things: Vec<(&'a Finding, usize)>,
 }
 
+/// `1 file`, `2 files`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -51,6 +52,7 @@ pub(crate) fn folder_argument(folder: &Path) -> String {
     shell_word(&Path::new(if is_plainly_a_path { "" } else { "." }).join(folder))
 }
 
+/// `user@host`, with the channel unless that is the command line.
 pub fn actor(Actor { user, host, channel, via }: &Actor) -> String {
     let channel = match channel {
         Channel::Cli => return format!("{user}@{host}"),
@@ -63,6 +65,7 @@ pub fn actor(Actor { user, host, channel, via }: &Actor) -> String {
     format!("{user}@{host} ({channel}{via})")
 }
 
+/// Where a skill comes from, in a word.
 pub fn source(source: Source) -> &'static str {
     match source {
         Source::Managed => "managed",
@@ -131,6 +134,7 @@ pub fn making(revision: &RevisionView) -> String {
     }
 }
 
+/// Why a file's content is not in the store.
 pub fn absence(why: Absence) -> &'static str {
     match why {
         Absence::Purged => "purged",
@@ -176,6 +180,7 @@ fn each_once(findings: Vec<&Finding>) -> Vec<(&Finding, usize)> {
     things
 }
 
+/// `scripts/run.sh:12`.
 pub fn place(finding: &Finding) -> String {
     match finding.line {
         Some(line) => format!("{}:{line}", finding.file),

@@ -26,6 +26,7 @@ impl Profile {
         Ok(Self { root: std::path::absolute(home)?.join("profiles").join(name) })
     }
 
+    /// The profile's own folder, which need not exist yet.
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -35,6 +36,7 @@ impl Profile {
         self.root.ancestors().nth(2).unwrap_or(&self.root)
     }
 
+    /// The `name` that it was made with.
     pub fn name(&self) -> &str {
         self.root.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
@@ -44,6 +46,7 @@ impl Profile {
         self.root.join("skills")
     }
 
+    /// The folder of a managed skill.
     pub fn checkout(&self, name: &SkillName) -> PathBuf {
         self.skills().join(name)
     }

@@ -24,6 +24,7 @@ pub enum NameError {
 }
 
 impl SkillName {
+    /// The name as it is written.
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -62,18 +62,22 @@ impl SkillPath {
         parts.join("/").parse()
     }
 
+    /// The path, with `/` between its parts.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
+    /// Whether this is the skill's own `SKILL.md`, and not one in a folder.
     pub fn is_entry_file(&self) -> bool {
         self.as_str() == ENTRY_FILE
     }
 
+    /// The names of its folders, and then of the file.
     pub fn components(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.split('/')
     }
 
+    /// The last of its components.
     pub fn file_name(&self) -> &str {
         self.0.rsplit_once('/').map_or(&self.0, |(_, name)| name)
     }

@@ -80,6 +80,7 @@ pub enum PackageError {
 }
 
 impl PackageError {
+    /// A stable name for the kind of error.
     pub fn code(&self) -> &'static str {
         match self {
             Self::NotFound => "package_not_found",

@@ -20,6 +20,7 @@ pub enum Notice {
 }
 
 impl Notice {
+    /// A stable name for the kind of notice.
     pub fn code(&self) -> &'static str {
         match self {
             Self::WrapperDiffers { .. } => "wrapper_differs",

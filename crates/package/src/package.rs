@@ -35,6 +35,7 @@ impl Package {
         Self::from_bytes(&archive::read_file(path)?)
     }
 
+    /// Reads the package that is all of `zip`. A refusal is the first problem found.
     pub fn from_bytes(zip: &[u8]) -> Result<Self, PackageError> {
         Self::check(zip).map_err(|problems| problems.first)
     }

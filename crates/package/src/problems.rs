@@ -17,6 +17,7 @@ impl<E> Problems<E> {
         Err(Self { first: found.remove(0), others: found })
     }
 
+    /// All of them, the first included.
     pub fn into_vec(mut self) -> Vec<E> {
         self.others.insert(0, self.first);
         self.others

@@ -27,6 +27,7 @@ impl Survey {
         Ok(Self::of(&archive::read_file(path)?))
     }
 
+    /// Reads all that can be read of `zip`, within the limits of a package.
     pub fn of(zip: &[u8]) -> Self {
         match Package::check(zip) {
             Ok(Package { frontmatter, files, notices, .. }) => {

@@ -93,6 +93,7 @@ impl<'a> Batch<'a> {
         self.held.lock().unwrap_or_else(PoisonError::into_inner).insert(id)
     }
 
+    /// Adds what [`Self::encode_blob`] made.
     pub fn add_object(&mut self, Encoded(payload): Encoded) -> Result<(), StoreError> {
         let Some(payload) = payload else { return Ok(()) };
         self.add(RecordKind::Object, &payload)?;

@@ -38,6 +38,7 @@ impl Ownership {
         Ok(Self(ReadLock(file)))
     }
 
+    /// An owner may also read.
     pub fn as_read_lock(&self) -> &ReadLock {
         &self.0
     }

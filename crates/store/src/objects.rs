@@ -16,6 +16,7 @@ pub struct Objects<'a> {
 }
 
 impl Objects<'_> {
+    /// A file's bytes, checked against `id`.
     pub fn blob(&mut self, id: BlobId) -> Result<Arc<Vec<u8>>> {
         Ok(self.store.object_with(&id.0, Some(&mut self.cache))?.bytes)
     }
@@ -25,6 +26,7 @@ impl Objects<'_> {
         Ok(self.store.object_with(&id.0, Some(&mut self.cache))?.bytes)
     }
 
+    /// A tree, checked against `id`.
     pub fn tree(&mut self, id: TreeId) -> Result<Tree> {
         Tree::from_text(&self.tree_text(id)?).map_err(|_| StoreError::Damaged(id.to_string()))
     }
@@ -39,6 +41,7 @@ impl Objects<'_> {
 }
 
 impl Store {
+    /// A reader for many objects in a row.
     pub fn objects(&self) -> Objects<'_> {
         Objects { store: self, cache: Cache::default() }
     }

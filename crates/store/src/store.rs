@@ -148,10 +148,12 @@ impl Store {
         self.query(Reader::memos)
     }
 
+    /// A revision of any skill, snapshots included.
     pub fn revision(&self, id: RevisionId) -> Result<Revision> {
         self.query(|index| index.revision(id))?.ok_or_else(|| lost("revision", id))
     }
 
+    /// The ID of `vNUMBER` of a skill, if it has one.
     pub fn revision_numbered(&self, name: &SkillName, number: u64) -> Result<Option<RevisionId>> {
         Ok(self.query(|index| index.revision_ids(name, number..=number, 1))?.pop().map(|it| it.1))
     }
@@ -166,10 +168,12 @@ impl Store {
         self.query(|index| index.operation(position))
     }
 
+    /// An operation's place in the log, from 1.
     pub fn position(&self, id: OperationId) -> Result<Option<u64>> {
         self.query(|index| index.position(id))
     }
 
+    /// The position of the operation that carries this request ID, if any does.
     pub fn position_of_request(&self, request: &RequestId) -> Result<Option<u64>> {
         self.query(|index| index.position_of_request(request))
     }
@@ -218,6 +222,7 @@ impl Store {
         self.tree(self.revision(id)?.tree)
     }
 
+    /// A tree, checked against `id`.
     pub fn tree(&self, id: TreeId) -> Result<Tree> {
         self.objects().tree(id)
     }

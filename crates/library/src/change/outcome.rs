@@ -180,14 +180,17 @@ impl ChangeView {
         self.snapshot_number.filter(|_| !self.snapshot_unusable)
     }
 
+    /// The revision in force afterwards.
     pub fn label(&self) -> Option<Label> {
         label(self.revision, self.number)
     }
 
+    /// The revision in force before.
     pub fn previous_label(&self) -> Option<Label> {
         label(self.previous, self.previous_number)
     }
 
+    /// The revision that holds the hand edits that were replaced.
     pub fn snapshot_label(&self) -> Option<Label> {
         label(self.snapshot, self.snapshot_number)
     }

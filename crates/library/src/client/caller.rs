@@ -26,6 +26,7 @@ pub struct Caller {
 }
 
 impl Caller {
+    /// One with no home, umask, request ID, clock or expectation.
     pub fn new(actor: Actor, folder: PathBuf) -> Self {
         Self { actor, folder, home: None, umask: None, request: None, clock: None, expects: None }
     }

@@ -62,6 +62,7 @@ pub struct Client {
 }
 
 impl Client {
+    /// Touches nothing until a request is sent.
     pub fn new(profile: Profile, caller: Caller) -> Self {
         Self {
             profile,
@@ -73,6 +74,7 @@ impl Client {
         }
     }
 
+    /// Listens to how far a long request has come. It may be called from several threads.
     pub fn on_progress(self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) -> Self {
         Self { on_progress: Arc::new(listener), ..self }
     }
@@ -88,14 +90,17 @@ impl Client {
         Self { caller, ..self.clone() }
     }
 
+    /// The profile that its requests go to.
     pub fn profile(&self) -> &Profile {
         &self.profile
     }
 
+    /// Who its requests come from.
     pub fn caller(&self) -> &Caller {
         &self.caller
     }
 
+    /// Makes one request, and blocks until it is answered. It waits up to ten seconds for its turn.
     pub fn send<R: Request>(&self, request: R) -> Result<R::Response> {
         let serve =
             |request: R| request.serve(self).map_err(|it| R::reword(discovery::explain(self, it)));
@@ -115,6 +120,7 @@ impl Client {
         }
     }
 
+    /// The time that a change would record: the caller's clock, or else the system's.
     pub fn now(&self) -> Time {
         self.caller.clock.unwrap_or_else(|| jiff::Timestamp::now().into())
     }

@@ -13,6 +13,7 @@ const KEYS: [(&str, &str); 2] = [
     ("review", "`enabled`, `after_tool_calls`, `toolsets`, `max_steps`"),
 ];
 
+/// The `[model]` and `[review]` tables of `config.toml`, with their defaults filled in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ChatSettings {
     pub model: Option<String>,
@@ -22,6 +23,7 @@ pub struct ChatSettings {
     pub review: ReviewSettings,
 }
 
+/// When a conversation reviews itself, and with what.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReviewSettings {
     /// Whether a review starts without being asked for.

@@ -11,8 +11,10 @@ pub enum Agent {
 }
 
 impl Agent {
+    /// In the order of their names.
     pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Opencode, Self::Pi];
 
+    /// As `anyy skills link` takes it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",

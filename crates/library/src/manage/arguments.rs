@@ -46,6 +46,7 @@ pub struct ManageArguments {
     pub reload: Option<bool>,
 }
 
+/// What one call does. [`ManageArguments::DESCRIPTION`] explains each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ManageAction {
@@ -84,6 +85,7 @@ impl fmt::Display for ManageAction {
 }
 
 impl ManageArguments {
+    /// What a model is told of the tool.
     pub const DESCRIPTION: &str = "\
 Create and change the user's managed agent skills. Every change is one revision, which can be \
 rolled back. Read a file before you change it, prefer `patch` to rewriting it, and say why in \

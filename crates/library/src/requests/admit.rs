@@ -14,6 +14,7 @@ pub struct Admit {
     pub invoke: Option<String>,
 }
 
+/// The answer to [`Admit`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Admitted {
     /// As in [`Offer`](crate::Offer).
@@ -26,6 +27,7 @@ pub struct Admitted {
     pub notices: Vec<Notice>,
 }
 
+/// A skill as it stood when a message was accepted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InForce {
     pub name: SkillName,
@@ -38,6 +40,7 @@ pub struct InForce {
 }
 
 impl InForce {
+    /// The folder of its entry file.
     pub fn folder(&self) -> &Path {
         let location = Path::new(&self.location);
         location.parent().unwrap_or(location)

@@ -18,6 +18,7 @@ pub struct Export {
     pub sign: Option<SigningKey>,
 }
 
+/// The answer to [`Export`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exported {
     pub file: String,

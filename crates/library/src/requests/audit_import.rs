@@ -23,6 +23,7 @@ pub struct Import {
     pub allow_purge: bool,
 }
 
+/// The answer to [`Import`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imported {
     pub head: OperationId,

@@ -16,12 +16,14 @@ pub struct AuditLog {
     pub limit: Option<usize>,
 }
 
+/// The answer to [`AuditLog`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operations {
     /// Newest first.
     pub operations: Vec<OperationView>,
 }
 
+/// One entry of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OperationView {
     pub id: OperationId,

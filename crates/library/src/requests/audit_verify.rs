@@ -16,6 +16,7 @@ pub struct Verify {
     pub signers: Option<Signers>,
 }
 
+/// A file in the "allowed signers" format of `ssh-keygen`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Signers {
     pub path: PathBuf,
@@ -23,6 +24,7 @@ pub struct Signers {
     pub offset_seconds: i32,
 }
 
+/// The answer to [`Verify`], for an export that passed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verified {
     pub head: OperationId,

@@ -10,6 +10,7 @@ use crate::{Client, Listed, Notice, Request, Result, Source};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Catalog;
 
+/// The answer to [`Catalog`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Offer {
     /// The `<available_skills>` element. Empty if there is no skill to offer.
@@ -23,6 +24,7 @@ pub struct Offer {
     pub notices: Vec<Notice>,
 }
 
+/// A skill that a model is told of.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Offered {
     pub name: SkillName,
@@ -30,6 +32,7 @@ pub struct Offered {
     pub location: String,
 }
 
+/// A skill that a model is not told of, and why.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Omitted {
     pub name: SkillName,

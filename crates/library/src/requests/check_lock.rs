@@ -15,6 +15,7 @@ pub struct CheckLock {
     pub lock: PathBuf,
 }
 
+/// The answer to [`CheckLock`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LockChecked {
     pub matches: bool,
@@ -37,6 +38,7 @@ pub struct Drift {
     pub edits: Option<Edits>,
 }
 
+/// One way in which a skill is not as the lock has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mismatch {

@@ -34,6 +34,7 @@ pub enum Side {
     Disk,
 }
 
+/// The answer to [`Diff`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Diffed {
     pub name: SkillName,
@@ -43,6 +44,7 @@ pub struct Diffed {
     pub files: Vec<FileDiff>,
 }
 
+/// How one file differs between two states.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileDiff {
     pub path: SkillPath,
@@ -60,6 +62,7 @@ pub struct FileDiff {
     pub hunks: Vec<Hunk>,
 }
 
+/// Why the store lacks a file's content.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Absence {

@@ -16,6 +16,7 @@ pub struct Examine {
     pub path: String,
 }
 
+/// The answer to [`Examine`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Examined {
     pub path: SkillPath,

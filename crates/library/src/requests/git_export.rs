@@ -13,6 +13,7 @@ pub struct GitExport {
     pub until: Option<Until>,
 }
 
+/// The answer to [`GitExport`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GitExported {
     pub file: String,

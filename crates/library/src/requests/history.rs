@@ -34,6 +34,7 @@ pub struct Timeline {
     pub moves: Vec<Move>,
 }
 
+/// One version of a skill.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RevisionView {
     pub id: RevisionId,

@@ -15,6 +15,7 @@ pub struct Inspect {
     pub revision: Option<Rev>,
 }
 
+/// The answer to [`Inspect`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Inspection {
     /// `None` if the frontmatter is not usable.

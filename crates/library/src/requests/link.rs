@@ -24,6 +24,7 @@ pub struct Unlink {
     pub folder: PathBuf,
 }
 
+/// The answer to [`Link`] and to [`Unlink`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Linked {
     pub folder: String,

@@ -12,6 +12,7 @@ pub struct List {
     pub removed: bool,
 }
 
+/// The answer to [`List`] and to [`ListAt`](crate::ListAt).
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Listing {
     /// By name. Of several with one name, the first is the one that the name stands for.
@@ -20,6 +21,7 @@ pub struct Listing {
     pub notices: Vec<Notice>,
 }
 
+/// One skill of a [`Listing`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Listed {
     pub name: SkillName,

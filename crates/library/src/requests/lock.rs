@@ -15,6 +15,7 @@ pub struct Lock {
     pub names: Vec<String>,
 }
 
+/// The answer to [`Lock`]. The file is [`LOCK_HEADER`](crate::LOCK_HEADER), then each skill's line.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LockFile {
     /// Sorted by name.

@@ -18,6 +18,7 @@ pub struct Manage {
     pub arguments: ManageArguments,
 }
 
+/// The answer to [`Manage`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum ManageResult {
@@ -26,6 +27,7 @@ pub enum ManageResult {
     History(RecentHistory),
 }
 
+/// As much of a skill's history as a model is given.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecentHistory {
     pub name: SkillName,
@@ -38,6 +40,7 @@ pub struct RecentHistory {
     pub truncated: bool,
 }
 
+/// The part of a [`RevisionView`] that a model is given.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecentRevision {
     pub id: RevisionId,
@@ -50,6 +53,7 @@ pub struct RecentRevision {
 }
 
 impl ManageResult {
+    /// `None` for the action `history`.
     pub fn outcome(&self) -> Option<&Outcome> {
         match self {
             Self::Change(outcome) => Some(outcome),

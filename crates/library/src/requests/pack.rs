@@ -22,12 +22,14 @@ pub struct Pack {
     pub output: PathBuf,
 }
 
+/// The answer to [`Pack`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Packed {
     pub packages: Vec<PackedSkill>,
     pub notices: Vec<Notice>,
 }
 
+/// One package that was written.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackedSkill {
     pub name: SkillName,

@@ -7,6 +7,7 @@ use crate::{Client, GatewayError, Notice, Reload, Request, Result, links};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ReloadCatalog;
 
+/// The answer to [`ReloadCatalog`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reloaded {
     pub reload: Reload,

@@ -17,6 +17,7 @@ pub enum Roots {
     Remove(#[serde(with = "crate::rpc::paths")] PathBuf),
 }
 
+/// The answer to [`Roots`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RootList {
     /// In order of precedence.
@@ -28,6 +29,7 @@ pub struct RootList {
     pub unfinished: bool,
 }
 
+/// A folder that is searched for external skills.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Root {
     pub path: String,

@@ -20,6 +20,7 @@ use crate::{
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Shelf;
 
+/// A skill on the [`Shelf`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shelved {
     pub name: SkillName,
@@ -38,6 +39,7 @@ pub struct Manifests {
     pub names: Vec<SkillName>,
 }
 
+/// One skill of the answer to [`Manifests`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
     pub name: SkillName,
@@ -47,6 +49,7 @@ pub struct Manifest {
     pub files: Vec<FileDigest>,
 }
 
+/// One file of a [`Manifest`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileDigest {
     pub path: SkillPath,
@@ -112,6 +115,7 @@ impl Request for ReadShelved {
 }
 
 impl Shelved {
+    /// The folder of its entry file.
     pub fn folder(&self) -> &Path {
         let location = Path::new(&self.location);
         location.parent().unwrap_or(location)

@@ -13,6 +13,7 @@ pub struct Status {
     pub name: Option<String>,
 }
 
+/// The answer to [`Status`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Statuses {
     /// Only those with edits.

@@ -10,6 +10,7 @@ use crate::{Client, Fault, Request, Result};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Check;
 
+/// The answer to [`Check`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Checked {
     pub head: Option<OperationId>,

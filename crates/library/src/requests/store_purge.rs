@@ -24,6 +24,7 @@ pub struct Purge {
     pub message: Option<String>,
 }
 
+/// The answer to [`Purge`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Purged {
     #[serde(flatten)]

@@ -16,6 +16,7 @@ pub struct Repair {
     pub from: Vec<PathBuf>,
 }
 
+/// The answer to [`Repair`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Repaired {
     /// The faults that are gone.

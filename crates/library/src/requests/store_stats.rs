@@ -14,6 +14,7 @@ const LARGEST_FILES: usize = 10;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Stats;
 
+/// The answer to [`Stats`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Usage {
     pub operations: u64,
@@ -38,6 +39,7 @@ pub struct Space {
     pub other: u64,
 }
 
+/// The bytes that one skill's history takes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SkillUsage {
     pub name: SkillName,
@@ -49,6 +51,7 @@ pub struct SkillUsage {
     pub stored: u64,
 }
 
+/// The bytes of the log that the versions of one path take.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileUsage {
     pub name: SkillName,

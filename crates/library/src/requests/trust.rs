@@ -16,6 +16,7 @@ pub struct Trust {
     pub revoke: bool,
 }
 
+/// The answer to [`Trust`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trusted {
     /// The root of the folder's repository, or outside any, the folder itself.

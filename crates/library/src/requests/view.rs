@@ -22,6 +22,7 @@ pub struct View {
     pub list_files: bool,
 }
 
+/// The answer to [`View`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Viewed {
     pub name: SkillName,
@@ -52,6 +53,7 @@ impl Content {
         }
     }
 
+    /// Exactly the file's bytes, whichever way they travelled.
     pub fn into_bytes(self) -> Vec<u8> {
         match self {
             Self::Text(text) => text.into_bytes(),

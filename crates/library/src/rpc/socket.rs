@@ -26,10 +26,12 @@ impl Socket {
         Ok((Self(path), listener))
     }
 
+    /// False once someone has deleted the file, after which no caller can connect.
     pub fn exists(&self) -> bool {
         self.0.exists()
     }
 
+    /// Deletes the file, so that callers go to the lock instead.
     pub fn remove(self) {
         let _ = fs_err::remove_file(&self.0);
     }

@@ -14,6 +14,7 @@ use crate::checkout::displaced::Displaced;
 use crate::select::{self, Managed};
 use crate::{Profile, Result, Rev};
 
+/// What a purge would erase, or has erased, and what it leaves.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Erasure {
     pub name: SkillName,
@@ -101,6 +102,7 @@ impl Erasure {
         Ok(Self { name, path, versions: vec![], set_aside: vec![], spared: vec![], not_cleaned })
     }
 
+    /// What [`Purge::approved`](crate::Purge::approved) must hold.
     pub fn blobs(&self) -> Vec<BlobId> {
         self.versions.iter().map(|version| version.blob).collect()
     }

@@ -15,6 +15,7 @@ use crate::{Profile, Result, audit};
 const REPAIR: &str = "`anyy store repair`";
 const FROM_EXPORT: &str = "`anyy store repair --from FILE`, with an export that holds it";
 
+/// One thing that is wrong with a profile, and its cure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
     pub kind: FaultKind,
@@ -27,6 +28,7 @@ pub struct Fault {
     pub cure: String,
 }
 
+/// What a [`Fault`] is, to match on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FaultKind {

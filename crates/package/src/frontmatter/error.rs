@@ -35,6 +35,7 @@ pub enum FrontmatterError {
 }
 
 impl FrontmatterError {
+    /// A stable name for the kind of error.
     pub fn code(&self) -> &'static str {
         match self {
             Self::Utf16 => "skill_md_utf16",

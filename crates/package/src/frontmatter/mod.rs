@@ -24,6 +24,7 @@ const KEYS: [&str; 3] = [NAME, DESCRIPTION, DISABLE_MODEL_INVOCATION];
 /// The Agent Skills specification's limit. Real skills pass it, so that is only a notice.
 pub(crate) const MAX_DESCRIPTION_CHARACTERS: usize = 1024;
 
+/// What a usable `SKILL.md` says of its skill.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Frontmatter {
     pub name: SkillName,

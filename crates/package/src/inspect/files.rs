@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::File;
 
+/// What is true of one file as a whole.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileFacts {
     pub path: SkillPath,

@@ -45,6 +45,7 @@ pub struct Finding {
     pub text: String,
 }
 
+/// What a [`Finding`] is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
@@ -96,6 +97,7 @@ pub struct Findings {
 type Sink<'a> = &'a mut dyn FnMut(FindingKind, &str, usize);
 
 impl Findings {
+    /// Inspects a skill's files, which need not make a valid package.
     pub fn of(files: &BTreeMap<SkillPath, File>) -> Self {
         let texts: Vec<Option<Text<'_>>> =
             files.iter().map(|(path, file)| Text::decode(path, &file.bytes)).collect();

@@ -100,6 +100,7 @@ impl<'a> News<'a> {
         found
     }
 
+    /// The files that are scripts now, and were absent or were not.
     pub fn scripts(&self) -> &[&'a SkillPath] {
         &self.scripts
     }

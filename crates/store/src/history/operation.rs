@@ -97,14 +97,17 @@ pub struct Commit {
 }
 
 impl Operation {
+    /// The hash of its text.
     pub fn id(&self) -> OperationId {
         OperationId::of(&self.to_text())
     }
 
+    /// Its canonical text.
     pub fn to_text(&self) -> Vec<u8> {
         text::write(HEADER, self)
     }
 
+    /// Reads what [`Self::to_text`] writes.
     pub fn from_text(text: &[u8]) -> Result<Self, TextError> {
         text::read(HEADER, text)
     }

@@ -83,14 +83,17 @@ pub struct Origin {
 }
 
 impl Revision {
+    /// The hash of its text.
     pub fn id(&self) -> RevisionId {
         RevisionId::of(&self.to_text())
     }
 
+    /// Its canonical text.
     pub fn to_text(&self) -> Vec<u8> {
         text::write(HEADER, self)
     }
 
+    /// Reads what [`Self::to_text`] writes.
     pub fn from_text(text: &[u8]) -> Result<Self, TextError> {
         text::read(HEADER, text)
     }

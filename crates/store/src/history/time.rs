@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Time(Timestamp);
 
 impl Time {
+    /// The same instant, for arithmetic and time zones.
     pub fn timestamp(self) -> Timestamp {
         self.0
     }

@@ -23,6 +23,7 @@ pub struct TreeEntry {
 }
 
 impl TreeEntry {
+    /// The entry of a file with these bytes.
     pub fn of(bytes: &[u8], executable: bool) -> Self {
         Self { blob: BlobId::of(bytes), size: bytes.len() as u64, executable }
     }
@@ -44,10 +45,12 @@ impl Tree {
         paths.into_iter().map(both).filter(|it| it.old != it.new)
     }
 
+    /// The hash of its text.
     pub fn id(&self) -> TreeId {
         TreeId::of(&self.to_text())
     }
 
+    /// Its canonical text.
     pub fn to_text(&self) -> Vec<u8> {
         let mut text = HEADER.to_owned();
         for (path, TreeEntry { blob, size, executable }) in &self.files {
@@ -57,6 +60,7 @@ impl Tree {
         text.into_bytes()
     }
 
+    /// Reads what [`Self::to_text`] writes.
     pub fn from_text(text: &[u8]) -> Result<Self, TextError> {
         let files = text::body(HEADER, text)?.split_terminator('\n').map(parse_line);
         Ok(Self { files: files.collect::<Result<_, _>>()? })

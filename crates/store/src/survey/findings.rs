@@ -48,6 +48,7 @@ pub struct Gap {
     pub uses: Vec<Use>,
 }
 
+/// What is wrong with the operation of a [`Gap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GapKind {
     /// Its record is damaged or gone, but can be mended, or the index has a copy.
@@ -66,6 +67,7 @@ pub struct Loss {
     pub uses: Vec<Use>,
 }
 
+/// The object of a [`Loss`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Lost {
     Revision(RevisionId),
