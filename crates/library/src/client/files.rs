@@ -14,7 +14,10 @@ impl Client {
             // The caller has no folder, and the Gateway's own must not stand in for it.
             path = self.profile.gateway().join("nowhere").join(path);
         }
-        self.far_caller.as_ref().and_then(|it| it.borrow_file(&path)).unwrap_or(path)
+        match &self.far_caller {
+            Some(far) if is_descriptor(&path) => far.borrow_file(&path),
+            _ => path,
+        }
     }
 
     /// [`Self::locate`] for a file that is about to be opened. That never returns for a named pipe
@@ -22,8 +25,7 @@ impl Client {
     pub(crate) fn locate_input(&self, typed: impl AsRef<Path>) -> PathBuf {
         let path = self.locate(&typed);
         // The pipes that a shell makes have their writer already.
-        let is_from_shell = path.starts_with("/dev") || path.starts_with("/proc");
-        if !is_from_shell && path.metadata().is_ok_and(|it| it.file_type().is_fifo()) {
+        if !is_descriptor(&path) && path.metadata().is_ok_and(|it| it.file_type().is_fifo()) {
             let pipe = typed.as_ref().display();
             let message = format!("{pipe} is a named pipe; waiting for a program to write to it");
             self.notify(Notice::new("named_pipe", message));
@@ -52,4 +54,10 @@ impl Client {
         let folder = self.absolute(&self.caller.folder, path);
         if folder.is_absolute() { Ok(folder) } else { Err(DiscoveryError::NoWorkingFolder.into()) }
     }
+}
+
+/// Whether `path` names a file that the process has open, and so another one in each process.
+fn is_descriptor(path: &Path) -> bool {
+    let folders = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self"];
+    folders.iter().any(|it| path.starts_with(it))
 }

@@ -19,8 +19,6 @@ use crate::{Client, Progress, Request, Resident, Result};
 /// A file of 10 MiB fits, however JSON has to spell it.
 const MAX_REQUEST_BYTES: u64 = 64 << 20;
 const BETWEEN_PROGRESS: Duration = Duration::from_millis(50);
-/// Paths that mean something else in each process.
-const OWN_FILES: [&str; 5] = ["/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self"];
 
 macro_rules! requests {
     ($($request:ident),* $(,)?) => {
@@ -151,8 +149,7 @@ impl FarCaller {
     }
 
     /// This process's path for one of the caller's own files, such as its standard input.
-    pub(crate) fn borrow_file(&self, path: &Path) -> Option<PathBuf> {
-        OWN_FILES.iter().find(|it| path.starts_with(it))?;
+    pub(crate) fn borrow_file(&self, path: &Path) -> PathBuf {
         let mut borrowed = self.borrowed.lock();
         let file = borrowed.entry(path.to_owned()).or_insert_with(|| {
             let lent = self.talk(|line| {
@@ -161,7 +158,7 @@ impl FarCaller {
             });
             lent.ok().flatten()
         });
-        Some(format!("/dev/fd/{}", file.as_ref().map_or(-1, AsRawFd::as_raw_fd)).into())
+        format!("/dev/fd/{}", file.as_ref().map_or(-1, AsRawFd::as_raw_fd)).into()
     }
 
     fn tell_progress(&self, progress: Progress<'_>) {
