@@ -201,7 +201,7 @@ fn several_skills_are_all_packed_or_none_is() {
 fn only_a_package_of_the_same_skill_or_an_empty_file_is_written_over() {
     let home = TestHome::new();
     let folder = unpacked(&home, "notes", &home.package("notes"));
-    fs_err::write(home.work().join("empty"), "").unwrap();
+    home.write("empty", "");
     let other = home.package("other").zip();
 
     home.refuses("output_in_the_way", ["skills", "pack", "notes", "-o", "notes/SKILL.md/"]);
@@ -319,4 +319,20 @@ fn a_link_among_the_checkouts_is_taken_over_by_packing_it() {
     home.json(["skills", "install", "--force", "k.zip"]);
     assert_eq!(home.skill("k")["source"], "managed");
     assert_eq!(files_in(&folder), home.files("k"));
+}
+
+#[test]
+fn every_folder_that_is_refused_is_named_at_once() {
+    let home = TestHome::new();
+    for (folder, name) in [("a", "Bad"), ("b", "good"), ("c", "no way")] {
+        crate::support::write_skill(&home.work().join(folder), name, "text");
+    }
+
+    let refusal = home.refuses("invalid_name", "skills pack ./a ./b ./c -o out/".split(' '));
+
+    assert!(
+        refusal.starts_with("./a would not") && refusal.contains("\n./c would not"),
+        "{refusal}"
+    );
+    assert!(!home.work().join("out").exists());
 }

@@ -38,11 +38,15 @@ pub enum PackError {
     OtherPackage { path: PathBuf, other: SkillName },
     #[error("{} is among a profile's own files", .0.display())]
     InsideProfile(PathBuf),
+    /// The code and the hint are those of the first.
+    #[error("{first}{}", others.iter().map(|it| format!("\n{it}")).collect::<String>())]
+    Several { first: Box<Self>, others: Vec<Self> },
 }
 
 impl PackError {
     pub(crate) fn code(&self) -> &'static str {
         match self {
+            Self::Several { first, .. } => first.code(),
             Self::NoFolder(_) => "folder_not_found",
             Self::NotAFolder(_) => "not_a_folder",
             Self::NoEntryFile { .. } => "no_skill",
@@ -61,6 +65,7 @@ impl PackError {
 
     pub(crate) fn hint(&self) -> String {
         let hint = match self {
+            Self::Several { first, .. } => return format!("for the first, {}", first.hint()),
             Self::NoFolder(_) => "check the path, or give a name that `anyy skills list` shows",
             Self::NotAFolder(_) => {
                 "give the folder that holds SKILL.md; the pattern `DIR/*/` matches only folders"

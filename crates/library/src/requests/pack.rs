@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
 use crate::packing::{Destination, Gathered, Subject};
-use crate::{Client, Notice, PackError, Request, Result, Rev, some_of, source};
+use crate::{Client, Error, Notice, PackError, Request, Result, Rev, some_of, source};
 
-/// Writes a package of each skill. If one is refused, none is written.
+/// Writes a package of each skill. If any is refused, each such is named and none is written.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Pack {
     /// Each a skill's name, or the path of a folder.
@@ -55,25 +55,28 @@ impl Request for Pack {
     fn serve(self, client: &Client) -> Result<Packed> {
         let mut output = Destination::new(client, self.output.clone(), self.targets.len())?;
         let mut packed = Packed::default();
-        let mut seen = HashMap::new();
+        let (mut seen, mut refusals) = (HashMap::new(), vec![]);
         for (done, target) in self.targets.iter().enumerate() {
             client.progress("Packing", done, self.targets.len());
             let notices = &mut packed.notices;
-            // Read one at a time, so that no change waits for all the compression.
-            let gathered =
-                client.read(|store| self.gather(client, store, target, &output, notices))?;
-            let zip = gathered.to_zip()?;
-            let package = Package::from_bytes(&zip).map_err(|cause| {
-                PackError::WouldNotInstall { target: target.clone(), cause: cause.into() }
-            })?;
+            let (gathered, zip, package) = match self.build(client, target, &output, notices) {
+                Err(Error::Pack(refusal)) => {
+                    refusals.push(refusal);
+                    continue;
+                }
+                built => built?,
+            };
             let (name, tree) = (package.frontmatter.name.clone(), source::tree(&package).id());
             match seen.insert(name.clone(), (target, tree)) {
                 None => {}
                 Some((_, first)) if first == tree => continue,
                 Some((first, _)) => {
                     let (first, second) = (first.clone(), target.clone());
-                    return Err(PackError::SameNameTwice { name, first, second }.into());
+                    refusals.push(PackError::SameNameTwice { name: name.clone(), first, second });
                 }
+            }
+            if !refusals.is_empty() {
+                continue;
             }
 
             let (path, replaced) = output.stage(client, &name, &zip)?;
@@ -99,12 +102,34 @@ impl Request for Pack {
                 replaced,
             });
         }
-        output.finish(client)?;
-        Ok(packed)
+        let mut refusals = refusals.into_iter();
+        match (refusals.next(), Vec::from_iter(refusals)) {
+            (None, _) => output.finish(client).map(|()| packed),
+            (Some(only), others) if others.is_empty() => Err(only.into()),
+            (Some(first), others) => Err(PackError::Several { first: first.into(), others }.into()),
+        }
     }
 }
 
 impl Pack {
+    /// The files of `target`, their ZIP, and what the installer reads in that.
+    fn build(
+        &self,
+        client: &Client,
+        target: &str,
+        output: &Destination,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(Gathered, Vec<u8>, Package)> {
+        // Read one at a time, so that no change waits for all the compression.
+        let gathered = client.read(|store| self.gather(client, store, target, output, notices))?;
+        let zip = gathered.to_zip()?;
+        let package = Package::from_bytes(&zip).map_err(|cause| PackError::WouldNotInstall {
+            target: target.to_owned(),
+            cause: cause.into(),
+        })?;
+        Ok((gathered, zip, package))
+    }
+
     fn gather(
         &self,
         client: &Client,
