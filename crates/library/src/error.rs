@@ -65,6 +65,8 @@ pub enum Error {
     GitHubSource(String),
     #[error("{} is a folder, and only a ZIP installs", .0.display())]
     FolderSource(PathBuf),
+    #[error("{} is an audit export, and not a skill's package", .0.display())]
+    ExportSource(PathBuf),
     #[error("`--all` is not supported, since a package holds exactly one skill")]
     AllSources,
     #[error("{}: {source}{}", path.display(), others.iter().map(|it| format!("\n{it}")).collect::<String>())]
@@ -113,6 +115,13 @@ pub enum Error {
 
     #[error("{place} has no file {path}")]
     NoSuchFile { place: String, path: SkillPath, choices: Vec<SkillPath> },
+    #[error("{path} in {place} {}", match cause {
+        StoreError::Purged(_) => "was purged",
+        StoreError::Withheld(_) => "was withheld from an import, or lost to damage",
+        StoreError::Missing(_) => "is lost from the store",
+        _ => "is damaged in the store",
+    })]
+    NoContent { place: String, path: SkillPath, cause: StoreError },
     #[error("{0} is a local file, which anyy never reads out")]
     LocalFile(SkillPath),
     #[error("{0} is a link that leaves the skill")]
@@ -144,13 +153,24 @@ impl Error {
         if has_saved { Self::AfterSaving(self.into()) } else { self }
     }
 
+    /// Says which file `cause` is about, since the store knows only its hash.
+    pub(crate) fn of_file(cause: StoreError, place: &str, path: &SkillPath) -> Self {
+        use StoreError::{Damaged, Missing, Purged, Withheld};
+        match cause {
+            Purged(_) | Withheld(_) | Missing(_) | Damaged(_) => {
+                Self::NoContent { place: place.to_owned(), path: path.clone(), cause }
+            }
+            _ => cause.into(),
+        }
+    }
+
     /// A stable name for the kind of error.
     pub fn code(&self) -> &str {
         match self {
             Self::Gateway(error) => error.code(),
             Self::Relayed(refusal) => &refusal.code,
             Self::AfterSaving(_) => "saved_unconfirmed",
-            Self::Store(error) => error.code(),
+            Self::Store(cause) | Self::NoContent { cause, .. } => cause.code(),
             Self::Audit(error) => error.code(),
             Self::Discovery(error) => error.code(),
             Self::BadProfileName(_) => "invalid_profile",
@@ -166,6 +186,7 @@ impl Error {
             Self::UrlSource(_) => "url_source",
             Self::GitHubSource(_) => "github_source",
             Self::FolderSource(_) => "folder_source",
+            Self::ExportSource(_) => "export_source",
             Self::AllSources => "all_unsupported",
             Self::Package { source, .. } => source.code(),
             Self::PackageChanged(_) => "package_changed",
@@ -201,7 +222,7 @@ impl Error {
             Self::Gateway(error) => error.hint(),
             Self::Relayed(refusal) => refusal.hint.clone(),
             Self::AfterSaving(error) => error.hint(),
-            Self::Store(error) => store_hint(error).into(),
+            Self::Store(cause) | Self::NoContent { cause, .. } => store_hint(cause).into(),
             Self::Audit(error) => error.hint().into(),
             Self::Discovery(error) => error.hint(),
             Self::BadProfileName(_) => {
@@ -234,6 +255,9 @@ impl Error {
             ),
             Self::Pack(error) => error.hint(),
             Self::Manage(error) => error.hint(),
+            Self::ExportSource(_) => {
+                "`anyy audit view FILE NAME` reads a skill in it, and `anyy audit import FILE` restores it".into()
+            }
             Self::AllSources => "name each package, as in `anyy skills install packages/*.zip`".into(),
             Self::Package { source, .. } => source.hint(),
             Self::PackageChanged(_) => "wait until the file is complete, then install it again".into(),

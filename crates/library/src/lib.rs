@@ -49,7 +49,7 @@
 //! |---|---|
 //! | Look | [`List`], [`View`], [`Inspect`], [`Status`], [`Diff`], [`History`], [`Catalog`] |
 //! | Change | [`Install`], [`Rollback`], [`Uninstall`], [`Save`], [`SetEnabled`], [`SetProtected`] |
-//! | Prove | [`AuditLog`], [`ListAt`], [`Export`], [`Verify`], [`Import`] |
+//! | Prove | [`AuditLog`], [`ListAt`], [`Export`], [`Verify`], [`ViewExport`], [`Import`] |
 //! | Share | [`Pack`], [`Link`], [`Lock`], [`SyncToLock`], [`GitExport`] |
 //! | Maintain | [`Check`], [`Repair`], [`Stats`], [`Purge`] |
 //!

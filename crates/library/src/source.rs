@@ -1,13 +1,14 @@
 //! What a user gave as a package: only a local ZIP will do.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::Path;
 
 use anyy_names::SkillPath;
 use anyy_package::{File, Package, PackageError, is_named_like_package};
 use anyy_store::{Origin, Tree, TreeEntry};
 
-use crate::{Client, Error, Result};
+use crate::{Client, Error, Result, audit};
 
 pub(crate) fn open(client: &Client, source: &Path) -> Result<Package> {
     Package::open(&client.locate_input(source)).map_err(|error| refusal(client, source, error))
@@ -24,6 +25,8 @@ pub(crate) fn refusal(client: &Client, source: &Path, error: PackageError) -> Er
         Error::GitHubSource(text)
     } else if !path.exists() && is_url(&text) {
         Error::UrlSource(text)
+    } else if is_export(&path, &error) {
+        Error::ExportSource(source.to_owned())
     } else {
         Error::Package { path: source.to_owned(), source: error.into(), others: vec![] }
     }
@@ -50,6 +53,16 @@ pub(crate) fn origin(path: &Path, sha256: Option<[u8; 32]>) -> Origin {
 /// Whether `text`, which names no file, was meant as somewhere to fetch from.
 pub(crate) fn is_url(text: &str) -> bool {
     text.contains("://") || text.starts_with("git@")
+}
+
+/// Whether that is why the file at `path` is no package. A pipe has been read already.
+fn is_export(path: &Path, error: &PackageError) -> bool {
+    use PackageError::{ArchiveTooLarge, NoSkill, TooManyEntries};
+    let mut start = [0; 64];
+    matches!(error, NoSkill { .. } | ArchiveTooLarge | TooManyEntries)
+        && path.is_file()
+        && fs_err::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && audit::is_export(&start)
 }
 
 /// `owner/repo` and its longer forms, unless that is more likely a mistyped path.

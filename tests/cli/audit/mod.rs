@@ -8,6 +8,7 @@ mod past;
 mod purge;
 mod sign;
 mod verify;
+mod view;
 
 use std::collections::BTreeMap;
 use std::io::{Cursor, Read, Write};
@@ -74,7 +75,7 @@ fn rezip(entries: &Entries) -> Vec<u8> {
 
 /// Writes a file in the working folder.
 fn put<'a>(home: &TestHome, file: &'a str, bytes: impl AsRef<[u8]>) -> &'a str {
-    fs_err::write(home.work().join(file), bytes).unwrap();
+    home.write(file, bytes);
     file
 }
 

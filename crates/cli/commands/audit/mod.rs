@@ -4,6 +4,7 @@ mod git_export;
 mod import;
 mod log;
 mod verify;
+mod view;
 
 use clap::Subcommand;
 
@@ -20,6 +21,8 @@ pub(crate) enum Command {
     Export(export::Arguments),
     /// Check every hash of an export, its chain, its completeness and its report
     Verify(verify::Arguments),
+    /// Show a skill's SKILL.md, or another of its files, as an export has it
+    View(view::Arguments),
     /// Restore an export into an empty profile, or into one whose history it extends
     Import(import::Arguments),
 }
@@ -31,6 +34,7 @@ impl Command {
             Self::Export(arguments) => arguments.run(context, terminal),
             Self::Import(arguments) => arguments.run(context, terminal),
             Self::Verify(arguments) => arguments.run(context, terminal),
+            Self::View(arguments) => arguments.run(context, terminal),
         }
     }
 }

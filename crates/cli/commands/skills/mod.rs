@@ -17,7 +17,7 @@ mod status;
 mod sync;
 mod trust;
 mod uninstall;
-mod view;
+pub(super) mod view;
 
 use clap::Subcommand;
 

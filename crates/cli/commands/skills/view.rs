@@ -2,6 +2,7 @@ use anyy_library::{Content, View, Viewed};
 
 use crate::commands::Ran;
 use crate::context::Context;
+use crate::failure::Exit;
 use crate::output::style::FAINT;
 use crate::output::{Terminal, Text, phrases};
 
@@ -35,14 +36,15 @@ impl Arguments {
             path: self.file_path,
             revision: self.revision.map(|text| context.rev(&text)).transpose()?,
         };
-        Ok(terminal.show(context.client.send(request)?, |terminal, viewed| {
-            if is_piped {
-                terminal.bytes(&viewed.content.into_bytes())
-            } else {
-                print(terminal, viewed)
-            }
-        }))
+        Ok(show(terminal, context.client.send(request)?))
     }
+}
+
+pub(crate) fn show(terminal: &mut Terminal, viewed: Viewed) -> Exit {
+    terminal.show(viewed, |terminal, viewed| match terminal.width {
+        None => terminal.bytes(&viewed.content.into_bytes()),
+        Some(_) => print(terminal, viewed),
+    })
 }
 
 fn print(terminal: &mut Terminal, Viewed { path, content, mut files, .. }: Viewed) {

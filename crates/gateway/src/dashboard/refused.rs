@@ -54,7 +54,9 @@ impl From<Error> for Refused {
             | "no_history" => StatusCode::NOT_FOUND,
             "purged_content" | "withheld_content" => StatusCode::GONE,
             "busy" => StatusCode::SERVICE_UNAVAILABLE,
-            _ if matches!(error, Error::Store(_)) => StatusCode::INTERNAL_SERVER_ERROR,
+            _ if matches!(error, Error::Store(_) | Error::NoContent { .. }) => {
+                StatusCode::INTERNAL_SERVER_ERROR
+            }
             _ => StatusCode::CONFLICT,
         };
         Self { status, refusal: error.into() }

@@ -36,6 +36,8 @@ pub enum AuditError {
     NotAnExport { file: PathBuf, cause: String },
     #[error("{} fails verification{faults}", file.display())]
     Invalid { file: PathBuf, faults: Faults },
+    #[error("{} does not hold {what}", file.display())]
+    NotInExport { file: PathBuf, what: String },
     #[error("{0:?} is not an operation's whole ID")]
     BadOperationId(String),
     #[error("{} does not extend {id}: its history has no such operation", file.display())]
@@ -99,6 +101,7 @@ impl AuditError {
             Self::NoSuchExport(_) => "no_such_file",
             Self::NotAnExport { .. } => "not_an_export",
             Self::Invalid { .. } => "invalid_export",
+            Self::NotInExport { .. } => "not_in_export",
             Self::BadOperationId(_) => "invalid_operation",
             Self::DoesNotExtend { .. } => "does_not_extend",
             Self::BadKey { .. } => "invalid_key",
@@ -136,6 +139,9 @@ impl AuditError {
             }
             Self::Invalid { .. } => {
                 "it was damaged or changed after it was made; do not rely on it, and get another copy"
+            }
+            Self::NotInExport { .. } => {
+                "`unzip -p FILE REPORT.txt` lists its skills and their revisions, and `--revision` chooses one"
             }
             Self::BadOperationId(_) => {
                 "give all 64 digits of the head that the earlier export printed; `anyy audit verify FILE` prints it again"

@@ -86,6 +86,7 @@ impl<'a> Transaction<'a> {
     pub(crate) fn fetch(
         &mut self,
         id: TreeId,
+        place: &str,
         old: &Checkout,
     ) -> Result<(Tree, BTreeMap<SkillPath, Vec<u8>>)> {
         let tree = self.batch.fetch_tree(id)?;
@@ -93,7 +94,8 @@ impl<'a> Transaction<'a> {
         let lacking = Vec::from_iter(lacking);
         let threads = parallel::threads_for_files(lacking.iter().map(|(_, it)| it.size));
         let files = parallel::map(&lacking, threads, |&(path, entry)| {
-            Ok((path.clone(), self.batch.fetch_blob(entry.blob)?))
+            let bytes = self.batch.fetch_blob(entry.blob);
+            Ok((path.clone(), bytes.map_err(|cause| crate::Error::of_file(cause, place, path))?))
         });
         let files = files.into_iter().collect::<Result<_>>()?;
         Ok((tree, files))

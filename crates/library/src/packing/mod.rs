@@ -106,11 +106,10 @@ impl Gathered {
     ) -> Result<Self> {
         let (label, revision) = skill.resolve_for(client, store, rev)?;
         let mut files = BTreeMap::new();
+        let place = format!("{label} of {}", skill.name);
         for (path, entry) in store.tree(revision.tree)?.files {
-            files.insert(
-                path,
-                File { bytes: store.blob(entry.blob)?, executable: entry.executable },
-            );
+            let bytes = store.blob(entry.blob).map_err(|it| Error::of_file(it, &place, &path))?;
+            files.insert(path, File { bytes, executable: entry.executable });
         }
         Ok(Self { files, revision: Some(label), ..Self::default() })
     }

@@ -49,12 +49,13 @@ pub(super) fn roll_back(
         Some(_) => Action::Reset,
     };
     let revision = store.revision(id)?;
-    let (tree, fetched) = transaction.fetch(revision.tree, &old)?;
+    let label = Label { id, number: revision.number };
+    let place = format!("{label} of {}", skill.name);
+    let (tree, fetched) = transaction.fetch(revision.tree, &place, &old)?;
     let entry_file = fetched.get(ENTRY_FILE).map(Vec::as_slice).or(old.entry_file());
     let entry_file = entry_file.filter(|_| tree.files.contains_key(ENTRY_FILE));
     let frontmatter = entry::read(&skill.name, entry_file).map_err(|problem| {
-        let revision = Label { id, number: revision.number };
-        Error::UnusableRevision { name: skill.name.clone(), revision, problem }
+        Error::UnusableRevision { name: skill.name.clone(), revision: label, problem }
     })?;
     let bytes = fetched.iter().map(|(path, bytes)| (path, &bytes[..])).collect();
     let target =

@@ -46,7 +46,7 @@ pub enum Content {
 }
 
 impl Content {
-    fn new(bytes: Vec<u8>) -> Self {
+    pub(super) fn new(bytes: Vec<u8>) -> Self {
         match String::from_utf8(bytes) {
             Ok(text) => Self::Text(text),
             Err(error) => Self::Binary(BASE64_STANDARD.encode(error.as_bytes())),
@@ -180,10 +180,10 @@ fn in_revision(
     let tree = store.tree(revision.tree)?;
     let entry = tree.files.get(&path).copied();
     let files = tree.files.into_keys().collect();
-    let Some(entry) = entry else {
-        return Err(select::no_such_file(format!("{label} of {}", skill.name), path, files));
-    };
-    let content = Content::new(store.blob(entry.blob)?);
+    let place = format!("{label} of {}", skill.name);
+    let Some(entry) = entry else { return Err(select::no_such_file(place, path, files)) };
+    let bytes = store.blob(entry.blob).map_err(|cause| Error::of_file(cause, &place, &path))?;
+    let content = Content::new(bytes);
     Ok(Viewed { name: skill.name, path, revision: Some(label.id), content, files })
 }
 

@@ -78,6 +78,7 @@ requests! {
     Unlink,
     Verify,
     View,
+    ViewExport,
 }
 
 fn serve_as<R: Request>(client: &Client, request: &[u8]) -> Result<Vec<u8>> {
