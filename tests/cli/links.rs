@@ -325,3 +325,27 @@ fn disabling_a_renamed_external_skill_removes_its_old_link() {
     home.json(["skills", "enable", "new"]);
     assert_eq!(seen_in(&claude(&home)), ["new: theirs"]);
 }
+
+#[test]
+fn moving_many_skills_in_says_once_what_holds_for_them_all() {
+    let home = TestHome::new();
+    let names = ["a", "b", "c", "d", "e"];
+    for name in names {
+        write_skill(&claude(&home).join(name), name, "first");
+    }
+    fs_err::write(claude(&home).join("d/.env"), "A=1").unwrap();
+    let (adopt, zips) =
+        (["skills", "link", "claude", "--adopt"], names.map(|it| home.package(it).zip()));
+    assert!(home.run(adopt).success().stderr.contains("first run `anyy skills pack"));
+
+    let installed = home.run(["skills", "install"].into_iter().chain(zips.iter().map(|it| &**it)));
+    let adopted = home.run(adopt);
+
+    let printed = Vec::from_iter(installed.success().stdout.lines());
+    assert_eq!(printed[5..], ["To undo any of the 5 that are new: anyy skills uninstall NAME"]);
+    let notes = Vec::from_iter(installed.stderr.lines());
+    assert!(notes.len() == 2 && notes[1].contains("4 more are not linked"), "{notes:?}");
+    let notes = Vec::from_iter(adopted.success().stderr.lines());
+    assert_eq!((notes.len(), notes[0]), (3, "note: d: brought .env along"));
+    assert!(notes[2].contains("4 more folders were moved"), "{notes:?}");
+}

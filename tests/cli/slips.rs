@@ -26,7 +26,7 @@ fn a_refusal_names_the_cause_and_a_next_step() {
     home.install(&home.package("notes"));
     home.json(["audit", "export", "-o", "old.zip"]);
     home.json(["skills", "disable", "notes"]);
-    fs_err::write(home.work().join("lock"), "anyy lock 1\n").unwrap();
+    home.write("lock", "anyy lock 1\n");
     let extends = format!("audit verify old.zip --extends {}", "a".repeat(64));
     for (typed, code, words) in [
         ("skills diff notes v1..v2", "invalid_revision", "`anyy skills diff NAME v1 v3`"),
@@ -64,7 +64,8 @@ fn waiting_for_a_named_pipe_is_said_and_holds_up_no_change() {
     let home = TestHome::new();
     let package = home.package("notes").zip();
     home.json(["skills", "install", &package]);
-    assert!(home.program("mkfifo").args(["pipe.zip", "pipe"]).status().unwrap().success());
+    home.named_pipe("pipe.zip");
+    home.named_pipe("pipe");
     let commands = ["install", "inspect", "view", "diff notes current"].map(|it| (it, "pipe.zip"));
     // Without a dot, it is first looked for among the skills.
     for (command, pipe) in commands.into_iter().chain([("inspect", "pipe"), ("view", "pipe")]) {
@@ -87,7 +88,7 @@ fn waiting_for_a_named_pipe_is_said_and_holds_up_no_change() {
 fn a_pipe_is_refused_at_once_where_a_source_is_read_more_than_once() {
     let home = TestHome::new();
     fs_err::write(home.work().join("lock"), "anyy lock 1\n").unwrap();
-    assert!(home.program("mkfifo").arg("pipe").status().unwrap().success());
+    home.named_pipe("pipe");
 
     for command in ["skills sync lock --from pipe", "audit verify pipe"] {
         let refused = home.run(command.split(' '));
@@ -107,4 +108,16 @@ fn a_gateway_whose_token_file_was_deleted_is_still_seen_to_run() {
     assert!(status["url"] == gateway.url && status["token"].is_null(), "{status}");
     assert!(home.run(["gateway", "status"]).success().stderr.contains("token file was deleted"));
     assert!(home.refuses("no_token", ["dashboard"]).contains("`anyy gateway stop`"));
+}
+
+#[test]
+fn a_time_in_a_refusal_is_the_users_own_but_in_json() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    let typed = ["skills", "view", "notes", "-r", "@2020-01-01 12:00"];
+
+    let said = home.command(typed).env("TZ", "EAST-2").output().unwrap().stderr;
+
+    assert!(said.starts_with(b"error: notes was not installed at 2020-01-01 12:00:00\n"));
+    assert!(home.refuses("no_such_revision", typed).contains("T12:00:00.999999Z"));
 }

@@ -17,7 +17,8 @@ const VARIABLE: &str = "ANYY_COMPLETE";
 
 /// Print the script that makes Tab complete commands, skill names and revisions
 ///
-/// Load it from your shell's start-up file, so that it always matches the installed anyy.
+/// Load it from your shell's start-up file, so that it always matches the installed anyy. The
+/// scripts for elvish and powershell have not been tried.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

@@ -10,9 +10,7 @@ pub(crate) fn show(terminal: &mut Terminal, outcome: Outcome) -> Exit {
     terminal.has_changed = outcome.operation.is_some();
     let exit = exit(&outcome);
     terminal.show(outcome, |terminal, outcome| {
-        for change in &outcome.changes {
-            describe(terminal, change, outcome.operation.is_some());
-        }
+        changes(terminal, &outcome.changes, outcome.operation.is_some());
         notices(terminal, &outcome);
     });
     exit
@@ -24,12 +22,39 @@ pub(crate) fn exit(outcome: &Outcome) -> Exit {
 
 /// The outcome's own notices, and one of a reload that failed.
 pub(crate) fn notices(terminal: &mut Terminal, outcome: &Outcome) {
-    terminal.notices(&outcome.notices);
+    terminal.folded_notices(&outcome.notices, "link_blocked", |more| {
+        format!("{more} more are not linked; `anyy skills link AGENT` says why of each")
+    });
     if let Some(cause) = &outcome.reload_error {
         let saved = if outcome.operation.is_some() { "the change is saved, but " } else { "" };
         terminal.stderr().notice(&format!("{saved}no catalog was reloaded: {cause}"));
         terminal.hint("a Gateway finds it when it starts, or at `anyy skills reload`");
     }
+}
+
+/// Many skills that are new get one line between them on how to undo that.
+fn changes(terminal: &mut Terminal, changes: &[ChangeView], is_real: bool) {
+    let ways = changes.iter().map(|change| match change.action {
+        Effect::Did(action) if is_real => ways_back(change, action),
+        _ => vec![],
+    });
+    let ways = Vec::from_iter(ways);
+    let of_new = [("To undo".to_owned(), "uninstall".to_owned())];
+    let new = ways.iter().filter(|it| **it == of_new).count();
+    for (change, ways) in changes.iter().zip(&ways) {
+        describe(terminal, change, is_real);
+        for (purpose, arguments) in ways.iter().filter(|_| new <= phrases::FEW || *ways != of_new) {
+            suggest(terminal, purpose, arguments, change.name.as_str());
+        }
+    }
+    if new > phrases::FEW {
+        suggest(terminal, &format!("To undo any of the {new} that are new"), "uninstall", "NAME");
+    }
+}
+
+fn suggest(terminal: &mut Terminal, purpose: &str, arguments: &str, name: &str) {
+    let command = format!("{} skills {arguments} {name}", terminal.stderr().command());
+    terminal.line(Text::of(FAINT, format!("{purpose}: ")).and(ACCENT, command));
 }
 
 fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
@@ -99,10 +124,6 @@ fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
         Action::Unprotected => headline("Unprotected "),
         _ => headline("").and(PLAIN, ": ").then(phrases::change(change)),
     });
-    for (purpose, arguments) in ways_back(change, action) {
-        let command = format!("{} skills {arguments} {}", terminal.stderr().command(), change.name);
-        terminal.line(Text::of(FAINT, format!("{purpose}: ")).and(ACCENT, command));
-    }
 }
 
 /// Each a purpose, and the arguments of `anyy skills` that serve it.

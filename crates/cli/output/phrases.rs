@@ -8,8 +8,22 @@ use jiff::tz::TimeZone;
 use super::Text;
 use super::style::{FAINT, PLAIN, REVISION};
 
+/// So many lines that are alike are each printed. More are said once.
+pub(super) const FEW: usize = 3;
+
 pub(crate) fn time(time: Time) -> String {
     TimeZone::system().to_datetime(time.timestamp()).strftime("%F %T").to_string()
+}
+
+/// The library knows no time zone, so its messages give each time as a [`Time`] writes it.
+pub(super) fn with_local_times(message: &str) -> String {
+    let local = |word: &str| {
+        let text = word.trim_end_matches([' ', '\n', ',', ';', ':', ')']);
+        let utc = text.parse::<Time>().ok().filter(|it| it.to_string() == text)?;
+        Some(time(utc) + &word[text.len()..])
+    };
+    let words = message.split_inclusive([' ', '\n']);
+    words.map(|word| local(word).unwrap_or_else(|| word.to_owned())).collect()
 }
 
 pub(crate) fn label(label: Label) -> Text {

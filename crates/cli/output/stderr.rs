@@ -89,7 +89,8 @@ impl Stderr {
     fn labelled(&self, style: Style, label: &str, message: &str) {
         let in_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
         let mut out = String::new();
-        for (index, line) in self.for_this_profile(message).lines().enumerate() {
+        let message = super::phrases::with_local_times(&self.for_this_profile(message));
+        for (index, line) in message.lines().enumerate() {
             let start = if index == 0 {
                 Text::of(style.bold(), format!("{label}:"))
             } else {

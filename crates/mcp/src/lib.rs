@@ -34,8 +34,16 @@ const LAST_WAIT: Duration = Duration::from_secs(1);
 pub enum Error {
     #[error("the MCP server cannot run: {0}")]
     Io(#[from] io::Error),
-    #[error("the MCP client's first message was refused: {0}")]
+    #[error("the MCP client's first message was refused: {}", describe(.0))]
     Opening(Box<ServerInitializeError>),
+}
+
+/// The library's own words for this case are a dump of the whole message.
+fn describe(cause: &ServerInitializeError) -> String {
+    match cause {
+        ServerInitializeError::ExpectedInitializeRequest(_) => "it does not open a session".into(),
+        _ => cause.to_string(),
+    }
 }
 
 impl From<Error> for Refusal {

@@ -76,7 +76,15 @@ impl LinkArguments {
                 lines.push(Text::plain(format!("  {verb}: ")).and(PLAIN, some_of(names)));
             }
         }
-        Ok(show(terminal, linked, lines))
+        let found_nothing = self.adopt && linked.skills.is_empty() && linked.blocked.is_empty();
+        let exit = show(terminal, linked, lines);
+        if found_nothing && !terminal.json {
+            terminal.hint(
+                "only a skill that is installed is adopted; first run \
+                 `anyy skills pack FOLDER/*/ -o packages/` and `anyy skills install packages/*.zip`",
+            );
+        }
+        Ok(exit)
     }
 }
 
@@ -93,7 +101,9 @@ fn show(terminal: &mut Terminal, linked: Linked, lines: Vec<Text>) -> Exit {
     let exit = if linked.unfinished { Exit::Unfinished } else { Exit::Done };
     terminal.show(linked, |terminal, linked| {
         lines.into_iter().for_each(|line| terminal.line(line));
-        terminal.notices(&linked.notices);
+        terminal.folded_notices(&linked.notices, "moved_aside", |more| {
+            format!("{more} more folders were moved to the profile's kept/")
+        });
     });
     exit
 }

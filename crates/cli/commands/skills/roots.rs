@@ -12,10 +12,16 @@ use crate::output::{Terminal, Text, phrases, table};
 pub(crate) enum Command {
     /// Offer the skills below a folder, without installing or ever changing them
     #[command(after_help = "Example:\n  anyy skills roots add ~/team/skills")]
-    Add { dir: PathBuf },
+    Add {
+        /// A folder that has skills below it, at any depth
+        dir: PathBuf,
+    },
     /// Stop looking in a folder; its files stay as they are
     #[command(after_help = "Example:\n  anyy skills roots remove ~/team/skills")]
-    Remove { dir: PathBuf },
+    Remove {
+        /// One of the folders that `roots list` shows
+        dir: PathBuf,
+    },
     /// Show the external roots, in order of precedence
     #[command(after_help = "Example:\n  anyy skills roots list")]
     List,

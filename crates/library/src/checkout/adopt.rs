@@ -35,7 +35,7 @@ impl Mover<'_> {
         }
         Carried::of(&old).remember(self.profile, name, &old.root)?;
         let kept = moves::keep(self.profile, name.as_str(), self.now, copy)?;
-        let mut message = format!("{name}: moved {} aside, to {}", copy.display(), kept.display());
+        self.notices.push(Notice::moved_aside(name, &[copy.display().to_string()], &kept));
         let (mut moved, mut brought, mut left) = (Moves::default(), vec![], vec![]);
         for path in &old.local {
             // An edited `.env` changes places with the one that the package shipped.
@@ -51,12 +51,14 @@ impl Mover<'_> {
         }
         moved.sync()?;
         if !brought.is_empty() {
-            message += &format!(", and brought {} along", some_of(&brought));
+            let message = format!("{name}: brought {} along", some_of(&brought));
+            self.notices.push(Notice::new("local_files_brought", message));
         }
         if !left.is_empty() {
-            message += &format!("; the installed skill has its own {}", some_of(&left));
+            let (left, kept) = (some_of(&left), kept.display());
+            let message = format!("{name} has its own {left}, so the other stays in {kept}");
+            self.notices.push(Notice::new("local_files_left", message));
         }
-        self.notices.push(Notice::new("moved_aside", message));
         Ok(Ok(()))
     }
 }
