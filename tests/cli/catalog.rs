@@ -1,7 +1,5 @@
 //! What a model is given.
 
-use std::time::Duration;
-
 use serde_json::Value;
 
 use crate::support::{TestHome, files_in, skill_md, write_skill};
@@ -89,7 +87,7 @@ fn an_entry_file_that_had_to_be_read_is_remembered_and_a_later_edit_still_shows(
     home.install(&home.package("pdf"));
     home.edit("pdf", "SKILL.md", skill_md("pdf", "saved text"));
     home.json(["skills", "save", "pdf"]);
-    std::thread::sleep(Duration::from_millis(2200));
+    home.let_files_settle();
 
     for _ in ["after a save", "after a rebuild"] {
         home.refuses("no_such_skill", ["skills", "view", "other"]);

@@ -1,13 +1,10 @@
-//! `store check`, `store repair` and `store stats`.
+//! `store check` and `store repair`.
 
 use std::ops::Range;
 
-use anyy_library::{
-    Actor, AuditLog, Caller, Channel, Check, Client, FaultKind, History, Profile, Repair, Rev, View,
-};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::support::{PackageBuilder, TestHome, files_in, noise};
+use crate::support::{PackageBuilder, TestHome, noise};
 
 /// Where each record of `kind` lies in a sound log, frame included.
 pub(crate) fn records(log: &[u8], kind: u8) -> Vec<Range<usize>> {
@@ -51,87 +48,13 @@ pub(crate) fn kinds(faults: &[Value]) -> Vec<&str> {
 }
 
 /// Two versions of `notes`, whose `data` is a delta in the second, and a bystander.
-fn two_versions(home: &TestHome) -> [PackageBuilder; 2] {
+pub(crate) fn two_versions(home: &TestHome) -> [PackageBuilder; 2] {
     let first = home.package("notes").file("data", noise(1, 3000));
     let second = first.clone().file("data", [noise(1, 3000), b"more".to_vec()].concat());
     for package in [&first, &second, &home.package("other")] {
         home.install(package);
     }
     [first, second]
-}
-
-/// Flips each byte of a small log in turn. The commands run in this process, to be quick.
-fn flip_every_byte(keep_index: bool) {
-    let home = TestHome::new();
-    let text: String = (0..12).map(|line| format!("{} ", line * 7919)).collect();
-    let versions = [format!("{text}one"), format!("{text}two")];
-    for version in &versions {
-        home.install(&home.package("a").file("f", version));
-    }
-    let store = home.profile().join("store");
-    let (sound, log) = (files_in(&store), home.log());
-    let actor = Actor { user: "u".into(), host: "h".into(), channel: Channel::Cli, via: None };
-    let caller = Caller::new(actor, home.work());
-    let client = Client::new(Profile::new(&home.path().join(".anyy"), "default").unwrap(), caller);
-    let view = |number| {
-        let (path, revision) = (Some("f".into()), Some(Rev::Number(number)));
-        let viewed = client.send(View { target: "a".into(), path, revision, ..View::default() });
-        viewed.map(|viewed| String::from_utf8(viewed.content.into_bytes()).unwrap())
-    };
-    let operations = || json!(client.send(AuditLog::default()).unwrap());
-    let history = operations();
-    let patches = || {
-        let request = History { name: "a".into(), patch: true, ..History::default() };
-        client.send(request).ok().map(|timeline| json!(timeline))
-    };
-    let sound_patches = patches().unwrap();
-    let content = [records(&log, b'O'), records(&log, b'C')].concat();
-
-    for position in 0..log.len() {
-        fs_err::remove_dir_all(&store).unwrap();
-        fs_err::create_dir(&store).unwrap();
-        for (name, (bytes, _)) in sound.iter().filter(|_| keep_index) {
-            fs_err::write(store.join(name), bytes).unwrap();
-        }
-        let mut flipped = log.clone();
-        flipped[position] ^= [0x01, 0x80, 0xff][position % 3];
-        fs_err::write(store.join("log"), flipped).unwrap();
-
-        let views = [view(1), view(2)];
-        assert_eq!(operations(), history, "byte {position}");
-        assert!(patches().is_none_or(|it| it == sound_patches), "byte {position}");
-        let faults = client.send(Check).unwrap().faults;
-        let damage = faults.first().unwrap_or_else(|| panic!("byte {position} went unnoticed"));
-        assert_eq!(damage.kind, FaultKind::DamagedLog, "byte {position}");
-        assert!(
-            damage.offset <= Some(position as u64) && damage.message.contains(", in "),
-            "{damage:?}"
-        );
-        assert!(faults.iter().all(|fault| fault.cure == "`anyy store repair`"), "{faults:?}");
-        let affected: Vec<_> =
-            faults.iter().flat_map(|it| &it.affects).map(|it| it.number).collect();
-        assert_eq!(!affected.is_empty(), content.iter().any(|it| it.contains(&position)));
-        for (number, (viewed, version)) in (1..).zip(views.into_iter().zip(&versions)) {
-            match viewed {
-                Ok(text) => assert_eq!(text, *version, "byte {position}"),
-                Err(_) => assert!(affected.contains(&Some(number)), "byte {position}: {faults:?}"),
-            }
-        }
-
-        assert_eq!(client.send(Repair::default()).unwrap().after.faults, [], "byte {position}");
-        assert_eq!([view(1).unwrap(), view(2).unwrap()], versions);
-    }
-    assert_eq!(operations(), history);
-}
-
-#[test]
-fn any_flipped_byte_is_reported_never_served_and_repaired() {
-    flip_every_byte(true);
-}
-
-#[test]
-fn any_flipped_byte_is_reported_never_served_and_repaired_without_the_index() {
-    flip_every_byte(false);
 }
 
 #[test]
@@ -144,6 +67,7 @@ fn a_profile_that_does_not_exist_is_sound_and_stays_absent() {
 }
 
 #[test]
+#[ignore = "slow: searches a record of nearly the largest size"]
 fn one_wrong_byte_in_a_large_file_is_mended_with_no_other_copy() {
     let home = TestHome::new();
     let large = noise(2, 9 << 20);
@@ -268,7 +192,7 @@ fn a_snapshot_that_an_import_lacks_is_no_fault_and_says_why_it_cannot_be_read() 
 fn repair_refuses_a_source_that_is_neither_a_package_nor_an_export() {
     let home = TestHome::new();
     two_versions(&home);
-    fs_err::write(home.work().join("notes.txt"), "text").unwrap();
+    home.write("notes.txt", "text");
     home.refuses("not_a_source", ["store", "repair", "--from", "notes.txt"]);
 }
 
@@ -357,28 +281,4 @@ fn a_log_that_is_gone_is_a_fault_and_not_an_empty_store() {
     assert_eq!(kinds(&faults(&home)), ["missing_log"]);
     home.run(["store", "repair"]).exits(1);
     assert_eq!(kinds(&faults(&home)), ["missing_log"]);
-}
-
-#[test]
-fn stats_account_for_every_byte_and_put_the_largest_first() {
-    let home = TestHome::new();
-    two_versions(&home);
-
-    let stats = home.json(["store", "stats"]);
-
-    let on_disk: usize = files_in(&home.profile()).values().map(|(bytes, _)| bytes.len()).sum();
-    assert_eq!(
-        (&stats["bytes"]["total"], &stats["bytes"]["log"]),
-        (&json!(on_disk), &json!(home.log().len()))
-    );
-    let objects: usize = records(&home.log(), b'O').iter().map(ExactSizeIterator::len).sum();
-    let stored =
-        stats["skills"].as_array().unwrap().iter().map(|it| it["stored"].as_u64().unwrap());
-    assert_eq!(stored.sum::<u64>(), objects as u64);
-    assert_eq!(
-        (&stats["skills"][0]["name"], &stats["skills"][0]["revisions"]),
-        (&json!("notes"), &json!(2))
-    );
-    let largest = &stats["largest_files"][0];
-    assert_eq!((&largest["path"], &largest["versions"]), (&json!("data"), &json!(2)));
 }

@@ -84,7 +84,7 @@ fn nothing_in_a_root_hangs_the_list_or_hides_another_skill() {
     fs_err::File::create(entry("huge")).unwrap().set_len(1 << 36).unwrap();
     fs_err::write(entry("lower").with_file_name("skill.md"), skill_md("lower", "x")).unwrap();
     symlink("../z/good/SKILL.md", entry("outside")).unwrap();
-    home.program("mkfifo").arg(entry("pipe")).status().unwrap();
+    home.named_pipe(entry("pipe"));
 
     let names = ["binary-junk", "good", "good", "huge", "linked", "lower", "outside", "pipe"];
     assert_eq!(home.names(), names);
@@ -223,7 +223,7 @@ fn a_workspace_reaches_a_model_only_while_it_is_trusted() {
     write_skill(&add_root(&home, "root").join("pdf"), "pdf", "external");
     write_skill(&home.work().join(".claude/skills/pdf"), "pdf", "workspace");
     write_skill(&home.path().join(".claude/skills/above"), "above", "outside the repository");
-    fs_err::write(home.work().join(".git"), "gitdir: elsewhere").unwrap();
+    home.write(".git", "gitdir: elsewhere");
     fs_err::create_dir(home.work().join("src")).unwrap();
 
     assert_eq!(home.names(), ["pdf", "pdf"]);

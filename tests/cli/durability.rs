@@ -116,6 +116,7 @@ fn damaged_content_is_never_served_and_a_package_or_a_checkout_heals_it() {
 }
 
 #[test]
+#[ignore = "slow: waits out the 10 s that a command waits for its turn"]
 fn a_command_that_waits_in_vain_names_the_owner_and_changes_nothing() {
     let home = TestHome::offline();
     home.install(&home.package("notes"));

@@ -237,7 +237,7 @@ fn status_finds_every_kind_of_edit_after_it_has_cached_a_clean_checkout() {
         fs_err::create_dir(home.checkout(name).join("empty")).unwrap();
     }
     let edited = || home.json(["skills", "status"])["skills"].as_array().unwrap().len();
-    std::thread::sleep(std::time::Duration::from_millis(120));
+    home.let_files_settle();
     assert_eq!(edited(), 0);
     let cache = home.profile().join("cache/stamps-1");
     assert!(cache.exists());

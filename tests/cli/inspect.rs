@@ -125,7 +125,7 @@ fn what_is_not_there_is_an_error_and_what_is_not_a_zip_is_a_problem() {
     home.refuses("no_such_skill", ["skills", "inspect", "notes"]);
     home.refuses("package_not_found", ["skills", "inspect", "notes.zip"]);
     home.refuses("url_source", ["skills", "inspect", "https://a.test/notes.zip"]);
-    fs_err::write(home.work().join("page.zip"), "<html>").unwrap();
+    home.write("page.zip", "<html>");
     let inspection = home.run(["--json", "skills", "inspect", "page.zip"]).exits(1).json();
     assert_eq!(texts(&inspection["problems"], "code"), ["not_a_zip"]);
 }

@@ -131,7 +131,7 @@ fn several_packages_are_one_operation_or_none() {
 #[test]
 fn every_bad_package_of_several_is_named() {
     let home = TestHome::offline();
-    fs_err::write(home.work().join("empty.zip"), "").unwrap();
+    home.write("empty.zip", "");
 
     let run = home.run(["skills", "install", "empty.zip", &home.package("a").zip(), "gone.zip"]);
 

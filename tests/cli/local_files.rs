@@ -169,7 +169,7 @@ fn what_a_tree_cannot_hold_is_moved_aside_and_the_rest_is_saved() {
     let home = TestHome::new();
     home.install(&home.package("notes"));
     let root = home.checkout("notes");
-    fs_err::write(home.work().join("outside"), "secret").unwrap();
+    home.write("outside", "secret");
     symlink(home.work().join("outside"), root.join("link")).unwrap();
     std::os::unix::net::UnixListener::bind(root.join("socket")).unwrap();
     home.edit("notes", "back\\slash", "odd");

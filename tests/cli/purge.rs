@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use anyy_library::{PlanPurge, Purge};
 use serde_json::{Value, json};
 
 use crate::damage::records;
@@ -326,4 +327,30 @@ fn a_late_edit_brings_along_neither_a_purged_file_nor_a_copy_of_the_live_env() {
     home.refuses("purged_content", ["skills", "view", "notes", "key", "-r", "v1"]);
     assert!(!home.profile().join("kept").exists());
     assert_eq!(home.files("notes")[".env"].0, b"mine");
+}
+
+#[test]
+fn what_needs_purged_content_names_the_file_and_the_revision() {
+    let home = TestHome::new();
+    leak(&home);
+    purge(&home, "config");
+
+    for typed in ["view deploy config", "rollback deploy", "pack deploy -o a.zip"] {
+        let refusal = home.refuses("purged_content", format!("skills {typed} -r v1").split(' '));
+        assert!(refusal.starts_with("config in v1 (") && refusal.contains("of deploy was purged"));
+    }
+}
+
+#[test]
+fn a_purge_erases_no_more_than_was_shown() {
+    let home = TestHome::new();
+    leak(&home);
+    let of = PlanPurge { name: "deploy".into(), path: "config".into(), revision: None };
+    let approved = home.client().send(of.clone()).unwrap().blobs();
+    home.install(&with_key(&home, "deploy", "a third"));
+
+    let error = home.client().send(Purge { of, approved, message: None }).unwrap_err();
+
+    assert_eq!(error.code(), "purge_outdated");
+    assert_eq!(view(&home, "config", "v1"), config(SECRET));
 }

@@ -210,7 +210,7 @@ fn a_sync_tells_of_its_changes_and_then_counts_the_rest() {
     home.install(&home.package("kept"));
     home.install(&home.package("old"));
     home.json(["skills", "uninstall", "old"]);
-    fs_err::write(home.work().join("a.lock"), &home.run(["skills", "lock"]).stdout).unwrap();
+    home.write("a.lock", &home.run(["skills", "lock"]).stdout);
     home.edit("old", "stray.md", "a folder that came back");
 
     let shown = home.run(["skills", "sync", "a.lock", "--from", "."]).success().stdout.clone();

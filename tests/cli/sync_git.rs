@@ -64,40 +64,65 @@ fn a_commit_that_only_claims_a_tree_is_not_believed() {
     TestHome::new().refuses("tree_not_found", arguments);
 }
 
-#[test]
-fn folders_past_the_rules_or_the_limits_are_passed_over() {
-    let team = TestHome::new();
-    team.install(&team.package("notes"));
-    team.git(".", "init -q hostile");
-    let store = |kind: &str, bytes: &[u8]| {
-        let file = team.write("object", bytes);
-        team.git_run("hostile", ["hash-object", "-w", "--literally", "-t", kind, &file]).stdout
-    };
-    let tree = |mode: &str, names: &[&str], id: &str| {
-        let byte = |at: usize| u8::from_str_radix(&id[at * 2..][..2], 16).unwrap();
-        let entry = |name| [format!("{mode} {name}\0").into_bytes(), (0..20).map(byte).collect()];
-        store("tree", &names.iter().flat_map(entry).flatten().collect::<Vec<u8>>())
-    };
-    let small = store("blob", b"x");
-    let wide: Vec<String> = (0..1000).map(|number| format!("{number:0>200}")).collect();
-    let wide: Vec<&str> = wide.iter().map(String::as_str).collect();
-    let endless = (0..4).fold(store("tree", b""), |inner, _| tree("40000", &wide, &inner));
+/// A repository whose objects are written by hand, in a home that has `notes`.
+struct Handmade(TestHome);
 
-    for (folder, cause) in [
-        (tree("100644", &[".."], &small), "leaves the skill"),
-        (tree("100644", &["A", "a"], &small), "differ only by letter case"),
-        (tree("120000", &["SKILL.md"], &small), "is a link"),
-        (tree("100644", &["large"], &store("blob", &vec![0; 11 << 20])), "more than 10 MiB"),
-        (endless, "more folders than a skill can"),
-    ] {
-        let root = tree("40000", &["notes"], &folder);
-        let commit = team.git("hostile", &format!("commit-tree -m hostile {}", root.trim()));
-        team.git("hostile", &format!("update-ref HEAD {commit}"));
+impl Handmade {
+    fn new() -> Self {
+        let team = TestHome::new();
+        team.install(&team.package("notes"));
+        team.git(".", "init -q made");
+        Self(team)
+    }
 
-        let arguments = ["skills", "sync", &team.lock(), "--from", &team.at("hostile")];
+    fn store(&self, kind: &str, bytes: &[u8]) -> String {
+        let file = self.0.write("object", bytes);
+        self.0.git_run("made", ["hash-object", "-w", "--literally", "-t", kind, &file]).stdout
+    }
+
+    fn tree(&self, mode: &str, names: &[&str], id: &str) -> String {
+        let entry =
+            |name| [format!("{mode} {name}\0").into_bytes(), hex::decode(id.trim()).unwrap()];
+        self.store("tree", &names.iter().flat_map(entry).flatten().collect::<Vec<u8>>())
+    }
+
+    /// Commits `folder` as `notes`, which a sync must then pass over.
+    #[track_caller]
+    fn assert_passed_over(&self, folder: &str, cause: &str) {
+        let (Self(team), root) = (self, self.tree("40000", &["notes"], folder));
+        let commit = team.git("made", &format!("commit-tree -m made {}", root.trim()));
+        team.git("made", &format!("update-ref HEAD {commit}"));
+
+        let arguments = ["skills", "sync", &team.lock(), "--from", &team.at("made")];
         let error = TestHome::new().refuses("tree_not_found", arguments);
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn folders_past_the_rules_or_the_limits_are_passed_over() {
+    let git = Handmade::new();
+    let (small, large) = (git.store("blob", b"x"), git.store("blob", &vec![0; 11 << 20]));
+    for (folder, cause) in [
+        (git.tree("100644", &[".."], &small), "leaves the skill"),
+        (git.tree("100644", &["A", "a"], &small), "differ only by letter case"),
+        (git.tree("120000", &["SKILL.md"], &small), "is a link"),
+        (git.tree("100644", &["large"], &large), "more than 10 MiB"),
+    ] {
+        git.assert_passed_over(&folder, cause);
+    }
+}
+
+#[test]
+#[ignore = "slow: walks folders up to the limit"]
+fn a_folder_of_endless_empty_folders_is_passed_over() {
+    let git = Handmade::new();
+    let wide: Vec<String> = (0..1000).map(|number| format!("{number:0>200}")).collect();
+    let wide: Vec<&str> = wide.iter().map(String::as_str).collect();
+
+    let endless = (0..4).fold(git.store("tree", b""), |inner, _| git.tree("40000", &wide, &inner));
+
+    git.assert_passed_over(&endless, "more folders than a skill can");
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn each_rule_names_a_test_that_is_in_the_file_it_links_to() {
             let link = link.strip_prefix("[`").and_then(|it| it.strip_suffix(')'));
             let (name, file) = link.and_then(|it| it.split_once("`](")).expect(row);
             let source: String = read(&format!("tests/{file}")).split_whitespace().collect();
-            assert!(source.contains(&format!("#[test]fn{name}(")), "{file} has no test {name}");
+            assert!(source.contains(&format!("]fn{name}(){{")), "{file} has no test {name}");
         }
     }
 }
@@ -73,4 +73,41 @@ fn the_walk_and_the_manual_have_every_route() {
     for route in declared.iter().filter(|it| it.contains(" /api/")) {
         assert!(manual.contains(&format!("`{}`", route.replace("{name}", "NAME"))), "{route}");
     }
+}
+
+/// The error codes that `source` gives: in a method `code`, or where an error is made.
+fn error_codes(source: &str) -> Vec<String> {
+    let methods = source.split("fn code(&self)").skip(1);
+    let bodies = methods.map(|rest| rest.split("\n    }\n").next().unwrap());
+    let mut codes = Vec::from_iter(bodies.flat_map(|it| it.split('"').skip(1).step_by(2)));
+    let packed: String = source.split_whitespace().collect();
+    for start in ["Failure::new(", "::new(StatusCode::", "forbid(", "Self{code:"] {
+        for rest in packed.split(start).skip(1) {
+            let rest = rest.trim_start_matches(|c: char| c.is_uppercase() || "_,".contains(c));
+            codes.extend(rest.strip_prefix('"').and_then(|it| it.split('"').next()));
+        }
+    }
+    codes.into_iter().map(String::from).collect()
+}
+
+#[test]
+fn each_error_code_is_named_by_a_test_or_has_a_recipe() {
+    let (mut codes, mut tests) = (BTreeSet::new(), String::new());
+    for (file, source) in sources_in("crates").into_iter().chain(sources_in("tests")) {
+        let (product, unit_tests) = source.split_once("#[cfg(test)]").unwrap_or((&source, ""));
+        if file.contains("tests/") {
+            tests += &source.replace('\\', "");
+        } else if !file.ends_with("notice.rs") {
+            codes.extend(error_codes(product));
+            tests += unit_tests;
+        }
+    }
+    assert!(codes.len() > 150, "only {} codes were found", codes.len());
+
+    let page = read("tests/README.md");
+    codes.retain(|it| {
+        !tests.contains(&format!("\"{it}\"")) && !page.contains(&format!("| `{it}` |"))
+    });
+
+    assert!(codes.is_empty(), "no test names {codes:?}");
 }

@@ -101,8 +101,9 @@ fn a_file_with_the_very_bytes_of_a_tree_is_exported_once() {
     let tree = entries.values().find(|bytes| bytes.starts_with(b"anyy tree")).unwrap();
     home.install(&home.package("mirror").file("tree.txt", tree));
 
-    export(&home, "b.zip", &[]);
+    let again = unzip(&export(&home, "b.zip", &[]));
 
+    assert_eq!(again.values().filter(|bytes| *bytes == tree).count(), 1);
     home.json(["audit", "verify", "b.zip"]);
 }
 

@@ -1,3 +1,4 @@
+use anyy_library::{Export, SigningKey};
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{Cipher, Kdf, LineEnding, PrivateKey};
 
@@ -116,6 +117,9 @@ fn a_key_that_cannot_sign_is_refused_before_anything_is_written() {
     {
         home.refuses(code, ["audit", "export", "-o", "a.zip", "--sign", key]);
     }
+    let sign = Some(SigningKey { path: locked.into(), passphrase: Some("wrong".into()) });
+    let export = Export { output: "a.zip".into(), until: None, with_snapshots: false, sign };
+    assert_eq!(home.client().send(export).unwrap_err().code(), "wrong_passphrase");
     home.refuses("invalid_output", ["audit", "export", "-o", locked, "--sign", locked]);
     assert!(!home.work().join("a.zip").exists());
 }

@@ -2,6 +2,7 @@
 
 mod admission;
 mod model;
+mod refusals;
 mod review;
 mod storage;
 mod terminal;

@@ -23,7 +23,6 @@ pub(super) enum Step<'a> {
     Meanwhile(Box<dyn Fn() + 'a>),
     /// The chat gets this instead of an answer.
     Signal(Signal),
-    Silence,
 }
 
 pub(super) struct Request {
@@ -146,7 +145,6 @@ impl Model {
                         kill_process(pid, signal).unwrap();
                         held.push(stream);
                     }
-                    Step::Silence => held.push(stream),
                 }
                 break;
             }

@@ -115,7 +115,7 @@ fn without_skill_manage_there_is_no_review() {
 #[test]
 fn a_review_reads_before_it_changes_and_neither_installs_nor_inherits_consent() {
     let (home, model) = always_reviewing("");
-    fs_err::write(home.work().join(".env"), "A=1").unwrap();
+    home.write(".env", "A=1");
     let manage = |arguments| call("skill_manage", arguments);
     let replace = meanwhile(|| {
         let package = home.package("notes").saying("Take notes.\nmore: text");

@@ -28,7 +28,7 @@ fn script(code: &str) -> Step<'static> {
 fn with_nobody_to_ask_all_that_needs_consent_is_refused() {
     let (home, model) = with_notes();
     fs_err::write(home.path().join("diary"), "hidden").unwrap();
-    fs_err::write(home.work().join(".env"), "hidden").unwrap();
+    home.write(".env", "hidden");
     home.edit("notes", ".gitignore", "token\n");
     home.edit("notes", "token", "hidden");
     symlink(home.path().join("diary"), home.work().join("innocent")).unwrap();
@@ -110,7 +110,7 @@ fn yes_installs_a_package_which_can_be_read_at_once() {
 fn a_secret_file_reaches_the_model_with_consent_but_never_the_transcript() {
     let (home, model) = with_notes();
     home.edit("notes", ".env", "TOKEN=\"first-secret\"\r\n");
-    fs_err::write(home.work().join(".env.local"), "PASSWORD=second-secret # mine\n").unwrap();
+    home.write(".env.local", "PASSWORD=second-secret # mine\n");
     let script = [
         read(&entry(&home, "notes").replace("SKILL.md", ".env")),
         bash("cat .env*; echo first-secret"),
@@ -128,9 +128,9 @@ fn a_secret_file_reaches_the_model_with_consent_but_never_the_transcript() {
 #[test]
 fn read_gives_a_long_file_in_pages_and_refuses_what_is_not_a_text_file() {
     let (home, model) = with_notes();
-    fs_err::write(home.work().join("long"), "123456789\n".repeat(10_000)).unwrap();
-    fs_err::write(home.work().join("image"), [0, 1, 2]).unwrap();
-    assert!(home.program("mkfifo").arg("pipe").status().unwrap().success());
+    home.write("long", "123456789\n".repeat(10_000));
+    home.write("image", [0, 1, 2]);
+    home.named_pipe("pipe");
     let rest = call("read", json!({ "path": "long", "offset": 9999, "limit": 1 }));
     let calls = vec![read("long"), rest, read("image"), read("pipe"), call("read", json!([1]))];
 
@@ -151,7 +151,7 @@ fn wait_for_the_end_of(alive: std::thread::JoinHandle<String>) {
 fn lifeline(home: &TestHome) -> std::thread::JoinHandle<String> {
     let path = home.work().join("alive");
     let _ = fs_err::remove_file(&path);
-    assert!(home.program("mkfifo").arg(&path).status().unwrap().success());
+    home.named_pipe(&path);
     std::thread::spawn(|| fs_err::read_to_string(path).unwrap())
 }
 
@@ -193,7 +193,7 @@ fn a_signal_to_the_chat_ends_its_command_too() {
 fn no_key_reaches_a_command_a_model_or_the_disk() {
     let (home, model) = with_notes();
     let key = "sk-0123456789abcdefghij";
-    fs_err::write(home.work().join("copy"), key).unwrap();
+    home.write("copy", key);
     let mut command = model.command(&home, &["--tools=bash", "--yes", "-p", "hi"]);
     command.env("ANTHROPIC_API_KEY", key).env("ANYY_API_KEY", "short").env("COLOUR", "green");
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::model::{Model, Step, call, delta, events, finished, say, status, stream};
 use super::{addition, configure, stored, with_notes};
-use crate::support::TestHome;
+use crate::support::{Run, TestHome};
 
 const KEY: &str = "sk-0123456789abcdefghij";
 
@@ -44,7 +44,7 @@ fn the_model_comes_from_config_toml_and_piped_input_is_one_message() {
         &home,
         &format!("\u{feff}[model]\r\nname = 'my-max'\r\nbase_url = '{}/'\r\n", model.url),
     );
-    fs_err::write(home.work().join("input"), "\u{feff}/skill:notes one\r\ntwo\r\n").unwrap();
+    home.write("input", "\u{feff}/skill:notes one\r\ntwo\r\n");
     let mut command = home.command(["chat"]);
     command.stdin(fs_err::File::open(home.work().join("input")).unwrap().into_parts().0);
 
@@ -99,8 +99,8 @@ fn a_call_in_a_stream_that_is_cut_or_out_of_tokens_never_runs() {
 #[test]
 fn each_call_runs_once_however_a_compatible_server_numbers_it() {
     let (home, model) = with_notes();
-    fs_err::write(home.work().join("a"), "Apples").unwrap();
-    fs_err::write(home.work().join("b"), "Bananas").unwrap();
+    home.write("a", "Apples");
+    home.write("b", "Bananas");
     for pair in [
         json!([[null, "x"], [null, "y"]]),
         json!([[null, ""], [null, ""]]),
@@ -161,9 +161,10 @@ fn a_user_whose_key_is_held_back_is_told_what_to_set() {
 #[test]
 fn a_silent_model_is_given_up_on() {
     let (home, model) = with_notes();
-    configure(&home, "[model]\ntimeout_seconds = 2");
+    configure(&home, "[model]\ntimeout_seconds = 1");
 
-    let (run, _) = model.chat(&home, &["--json", "-p", "hi"], [Step::Silence]);
+    // The model listens, and serves nobody.
+    let run = Run::from(model.command(&home, &["--json", "-p", "hi"]).output().unwrap());
 
     assert_eq!(run.exits(1).json()["error"]["code"], "model_timeout");
 }
@@ -218,7 +219,7 @@ fn a_models_escape_sequences_are_inert_even_when_split() {
 /// body.
 fn exchange(name: &str, variable: &str, call: &[Value], answer: &[Value]) -> (String, Value) {
     let (home, model) = (TestHome::new(), Model::new());
-    fs_err::write(home.work().join("a.txt"), "Apples").unwrap();
+    home.write("a.txt", "Apples");
     let send = |lines: &[Value]| match name {
         "ollama::m" => stream(&lines.iter().map(|line| format!("{line}\n")).collect::<String>()),
         _ => events(lines.to_vec(), ""),

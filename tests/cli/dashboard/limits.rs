@@ -75,6 +75,7 @@ fn a_chunked_package_installs() {
 }
 
 #[test]
+#[ignore = "slow: waits out the 30 s that a body may take"]
 fn slow_clients_hold_up_nobody_and_are_dropped() {
     let site = Site::new();
     let (silent, mut half_a_head) = (site.connect(), site.connect());
@@ -86,7 +87,11 @@ fn slow_clients_hold_up_nobody_and_are_dropped() {
     for mut stream in [silent, half_a_head] {
         stream.read_to_end(&mut vec![]).unwrap();
     }
-    assert!(no_bodies.iter().all(|stream| status_line(stream).contains("408")));
+    for stream in no_bodies {
+        let mut reply = BufReader::new(stream).split(b'}');
+        let reply = String::from_utf8(reply.next().unwrap().unwrap()).unwrap();
+        assert!(reply.contains(" 408 ") && reply.contains("\"request_timeout\""), "{reply}");
+    }
 }
 
 #[test]

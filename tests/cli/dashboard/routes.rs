@@ -151,3 +151,11 @@ fn malformed_input_gets_a_4xx_and_changes_nothing() {
     }
     assert!((site.home.log(), files_in(&site.home.profile().join("skills"))) == before);
 }
+
+#[test]
+fn an_address_or_a_method_that_has_no_route_is_refused_as_json() {
+    let site = Site::new();
+
+    site.get("/api/nothing").refuses(404, "not_found");
+    site.get("/api/reload").refuses(405, "wrong_method");
+}

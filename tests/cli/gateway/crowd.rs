@@ -5,13 +5,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyy_library::{
-    Actor, AuditLog, Caller, Channel, Client, Install, List, OperationId, Profile, ReloadCatalog,
-    Rev, Rollback, SetEnabled, Status, View,
+    AuditLog, Client, Install, List, OperationId, ReloadCatalog, Rev, Rollback, SetEnabled, Status,
+    View,
 };
 
 use crate::support::TestHome;
 
 const CALLERS: u64 = 64;
+/// What each caller does however slow the machine is.
+const LEAST_STEPS: u64 = 3;
 const SKILLS: usize = 8;
 const VERSIONS: usize = 4;
 
@@ -28,9 +30,7 @@ fn a_crowd_loses_no_acknowledged_change_and_sees_no_half_state() {
         fs_err::rename(home.work().join(zip), home.work().join(format!("{name}-{version}.zip")))
             .unwrap();
     }
-    let actor = Actor { user: "u".into(), host: "h".into(), channel: Channel::Cli, via: None };
-    let profile = Profile::new(&home.path().join(".anyy"), "default").unwrap();
-    let client = &Client::new(profile, Caller::new(actor, home.work()));
+    let client = &home.client();
 
     let (length, start) = (Duration::from_secs(seconds), Instant::now());
     let mut memory = vec![];
@@ -38,8 +38,9 @@ fn a_crowd_loses_no_acknowledged_change_and_sees_no_half_state() {
         let callers = (0..CALLERS).map(|seed| {
             scope.spawn(move || {
                 let mut random = fastrand::Rng::with_seed(seed);
-                let is_on = || start.elapsed() < length;
-                Vec::from_iter(std::iter::from_fn(|| is_on().then(|| step(client, &mut random))))
+                let steps =
+                    (0..).take_while(|&done| done < LEAST_STEPS || start.elapsed() < length);
+                Vec::from_iter(steps.map(|_| step(client, &mut random)))
             })
         });
         let callers = Vec::from_iter(callers);

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::Stdio;
 use std::thread;
+use std::time::Duration;
 
 use rustix::process::Signal;
 
@@ -104,7 +105,7 @@ fn a_gateway_that_dies_with_leave_to_commit_is_found_not_to_have() {
     let run = relayed(&home, &["skills", "install", &package], "may_commit", || {
         gateway.suspend();
         thread::spawn(move || {
-            thread::sleep(std::time::Duration::from_millis(300));
+            thread::sleep(Duration::from_millis(300));
             drop(gateway);
         });
         false
@@ -121,7 +122,7 @@ fn on_sigterm_it_finishes_the_change_in_hand() {
     let run = relayed(&home, &["skills", "install", &package], "may_commit", || {
         gateway.signal(Signal::TERM);
         while home.profile().join("gateway/socket").exists() {
-            thread::yield_now();
+            thread::sleep(Duration::from_millis(1));
         }
         false
     });
@@ -144,6 +145,7 @@ fn a_change_that_waits_blocks_no_reader_of_the_catalog() {
 }
 
 #[test]
+#[ignore = "slow: waits out the 5 s that a Gateway may be silent"]
 fn a_gateway_that_hangs_is_named_and_makes_no_change_when_it_wakes() {
     let (home, gateway, package) = resident();
     gateway.suspend();

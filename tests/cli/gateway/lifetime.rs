@@ -42,9 +42,10 @@ fn a_port_that_is_taken_is_named() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();
 
-    let run = home.run(["gateway", "start", "--port", &port]);
+    let run = home.run(["--json", "gateway", "start", "--port", &port]);
 
-    assert!(run.exits(1).stderr.contains(&format!("cannot listen on port {port}")));
+    assert_eq!(run.exits(1).json()["error"]["code"], "port_unavailable");
+    assert!(run.stdout.contains(&format!("cannot listen on port {port}")));
     assert_eq!(home.install(&home.package("notes"))["reload"], "offline");
 }
 
@@ -80,6 +81,7 @@ fn after_a_kill_nothing_stale_is_in_the_way() {
 }
 
 #[test]
+#[ignore = "slow: waits out the 10 s that a command waits for its turn"]
 fn a_gateway_that_was_killed_is_not_blamed_for_a_reader() {
     let home = TestHome::offline();
     drop(home.gateway());

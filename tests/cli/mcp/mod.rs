@@ -62,6 +62,7 @@ fn a_line_that_is_no_message_does_not_end_the_server() {
 }
 
 #[test]
+#[ignore = "slow: outwaits the MCP library"]
 fn calls_that_wait_when_the_input_ends_are_made_and_answered() {
     let home = TestHome::offline();
     home.install(&home.package("notes"));

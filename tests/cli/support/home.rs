@@ -1,9 +1,11 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
+use anyy_library::{Actor, Caller, Channel, Client, Profile};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -80,8 +82,26 @@ impl TestHome {
         self.clock.set(self.clock.get() + SignedDuration::from_secs(seconds));
     }
 
+    /// Waits in real time, until no later write can leave a file's times as they are.
+    pub(crate) fn let_files_settle(&self) {
+        let keeps_whole_seconds = fs_err::metadata(self.work()).unwrap().ctime_nsec() == 0;
+        std::thread::sleep(Duration::from_millis(if keeps_whole_seconds { 2200 } else { 120 }));
+    }
+
+    /// Makes a named pipe, at a path that starts in the folder that commands run in.
+    pub(crate) fn named_pipe(&self, path: impl AsRef<std::ffi::OsStr>) {
+        assert!(self.program("mkfifo").arg(path).status().unwrap().success());
+    }
+
     pub(crate) fn package(&self, name: &str) -> PackageBuilder {
         PackageBuilder::new(self.work(), name)
+    }
+
+    /// The library, for a test that needs what no command line can say.
+    pub(crate) fn client(&self) -> Client {
+        let actor = Actor { user: "u".into(), host: "h".into(), channel: Channel::Cli, via: None };
+        let profile = Profile::new(&self.path().join(".anyy"), "default").unwrap();
+        Client::new(profile, Caller::new(actor, self.work()))
     }
 
     /// Any program, in this home and with no other environment.
