@@ -56,9 +56,10 @@ anyy --json gateway start --port 0 >/dev/null
 link=$(anyy dashboard --no-browser)
 fetch() { isolated curl --fail --silent --show-error --location -b cookies -c cookies "$1"; }
 [[ $(fetch "$link") == *meeting-notes* ]]
-[[ $(fetch "${link%/*}/skills/meeting-notes?rev=v2") == *"An edit."* ]]
+home=$(isolated curl --silent --write-out '%{redirect_url}' "$link")
+[[ $(fetch "${home%/*}/skills/meeting-notes?rev=v2") == *"An edit."* ]]
 for asset in style.css main.js icon.svg; do
-  [ -n "$(fetch "${link%/*}/assets/$asset")" ]
+  [ -n "$(fetch "${home%/*}/assets/$asset")" ]
 done
 
 echo "$(basename "$given") runs the main job and serves the Dashboard."

@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
 
 import { hostile, releaseNotes, skill } from "./samples.js";
 import { Profile, launch, open, requireAccessible } from "./session.js";
@@ -112,7 +111,7 @@ test("hand edits are saved, outlive an uninstall, and a removed skill is restore
   await press(page, "button", "Set aside");
   await isTold(page, "reset to v1, edits kept as v2");
   profile.edit(NAME, { "ideas.md": "One\n" });
-  await page.goto(`/skills/${NAME}/edits`);
+  await page.goto(`./skills/${NAME}/edits`);
   await press(page, "button", "Save");
   await isTold(page, "saved as v3");
   assert.deepEqual(profile.anyy("skills", "status").skills, []);
@@ -155,7 +154,7 @@ test("many tabs follow the command line, and say when the Gateway stops", async 
   const tabs = [];
   while (tabs.length < 7) {
     const tab = await context.newPage();
-    await tab.goto("/");
+    await tab.goto("./");
     tabs.push(tab);
   }
   await page.close();
@@ -185,6 +184,8 @@ test("the keyboard alone searches, switches and opens a skill", async (t) => {
   for (const key of ["Shift+Tab", "Shift+Tab", "Enter"]) await page.keyboard.press(key);
 
   await page.getByRole("heading", { name: NAME, level: 1 }).waitFor();
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+  await page.locator("#main:focus").getByRole("heading", { name: NAME, level: 1 }).waitFor();
 });
 
 test("downloads are what the command line verifies and installs", async (t) => {
@@ -199,30 +200,13 @@ test("downloads are what the command line verifies and installs", async (t) => {
     return file.suggestedFilename();
   };
 
-  await page.goto(`/skills/${NAME}`);
+  await page.goto(`./skills/${NAME}`);
   const again = profile.anyy("skills", "install", await download("link", "Download"));
-  await page.goto("/activity");
+  await page.goto("./activity");
   const verified = profile.anyy("audit", "verify", await download("button", "Download export"));
 
   assert.equal(again.changes[0].action, "unchanged");
   assert.equal(verified.head, profile.anyy("audit", "log").operations[0].id);
-});
-
-test("a browser that a file hands the link to stays signed in", async (t) => {
-  const { page, profile, context, link } = await open(t, browser, withDrafts());
-  await page.goto("about:blank");
-  await context.clearCookies();
-  profile.write(".", { "open.html": `<meta http-equiv=refresh content="0;url=${link}">` });
-  const arrived = page.waitForResponse(
-    (it) => it.url() === link.split("?")[0] && it.request().isNavigationRequest(),
-  );
-
-  await page.goto(pathToFileURL(`${profile.home}/open.html`).href, { waitUntil: "commit" });
-
-  assert.equal((await arrived).status(), 200);
-  await press(page, "switch", `${NAME} enabled`);
-  await isTold(page, "disabled");
-  assert.equal((await page.reload())?.status(), 200);
 });
 
 test("a skill full of markup stays inert", async (t) => {
@@ -235,7 +219,7 @@ test("a skill full of markup stays inert", async (t) => {
   };
   profile.install("hostile", skill("hostile", "Harmless at first."));
 
-  await page.goto("/install");
+  await page.goto("./install");
   await page.setInputFiles("#package", profile.zip("hostile", hostile()));
   await page.locator(".unfolding summary", { hasText: "drawing.svg" }).click();
   await page.locator(".listing").waitFor();
@@ -254,7 +238,7 @@ test("a skill full of markup stays inert", async (t) => {
     "/diff",
     "/rollback",
   ];
-  for (const address of ["/", "/activity", ...tabs.map((it) => `/skills/hostile${it}`)]) {
+  for (const address of ["./", "./activity", ...tabs.map((it) => `./skills/hostile${it}`)]) {
     await page.goto(address);
     await requireInert();
   }

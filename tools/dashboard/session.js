@@ -93,7 +93,9 @@ export async function open(test, browser, profile = new Profile()) {
   profile.anyy("gateway", "start", "--port", "0");
   /** @type {{link: string, url: string}} */
   const { link, url } = profile.anyy("dashboard");
-  const context = await browser.newContext({ baseURL: url, reducedMotion: "reduce" });
+  const firstPage = (await fetch(link, { redirect: "manual" })).headers.get("location") ?? "";
+  const home = new URL(".", url + firstPage).href;
+  const context = await browser.newContext({ baseURL: home, reducedMotion: "reduce" });
   /** @type {string[]} */
   const complaints = [];
   test.after(async () => {
@@ -110,7 +112,7 @@ export async function open(test, browser, profile = new Profile()) {
   });
   const page = await context.newPage();
   await page.goto(link);
-  return { profile, context, page, link, complaints };
+  return { profile, context, page, link, url, home, complaints };
 }
 
 /**

@@ -10,7 +10,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::dashboard::{self, Dashboard};
+use crate::dashboard::{self, Site};
 use crate::token::Token;
 use crate::{Error, Status, rpc};
 
@@ -29,8 +29,9 @@ pub fn run(
     zone: fn() -> TimeZone,
     on_ready: impl FnOnce(Status),
 ) -> Result<(), Error> {
-    let (on_change, changes) = watch::channel(());
-    let resident = Resident::open(client, move || on_change.send_replace(()))?;
+    // From the clock, so that a later Gateway repeats no number.
+    let (counter, edition) = watch::channel(jiff::Timestamp::now().as_microsecond());
+    let resident = Resident::open(client, move || counter.send_modify(|it| *it += 1))?;
     // Requests run on threads of their own, so the connections need only one.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (waiting, callers_waiting) = mpsc::unbounded_channel();
@@ -50,13 +51,15 @@ pub fn run(
         let web = tokio::net::TcpListener::from_std(web)?;
         let local = tokio::net::UnixListener::from_std(local)?;
 
-        let token = Token::issue(client.profile())?;
-        let greeting = Greeting::new(format!("http://{}", web.local_addr()?));
-        on_ready(Status::running(greeting.clone(), Some(&token)));
+        let (token, address) = (Token::issue(client.profile())?, web.local_addr()?);
+        let greeting = Greeting::new(format!("http://{address}"));
+        let status = Status::running(greeting.clone(), Some(&token));
         let client = resident.client(client.caller().clone());
+        let site = Site::new(client, token, address.port(), edition, zone, stop.clone())?;
+        on_ready(status);
         tokio::join!(
             rpc::serve(local, resident.clone(), greeting, stop.clone(), waiting),
-            dashboard::serve(web, Dashboard { client, token, changes, zone }, stop.clone()),
+            dashboard::serve(web, site),
             stop_if_unreachable(&resident, socket, &stop),
         );
         Ok(())

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyy_library::{Profile, disk};
 
 /// New at each start, so that a browser never shows a live one to whoever has the port next.
-#[derive(Clone)]
 pub(crate) struct Token(String);
 
 impl Token {

@@ -6,37 +6,39 @@ use super::http::Site;
 fn the_link_sets_a_cookie_that_reads_and_is_not_the_token() {
     let site = Site::with_notes();
 
-    let signed_in = site.ask("GET", &format!("/?token={}", site.gateway.token), &[], b"").is(200);
+    let (home, cookie) = site.sign_in();
 
-    let set = signed_in.header("set-cookie");
-    assert!(set.contains("HttpOnly") && set.contains("SameSite=Strict"), "{set}");
-    assert!(!set.contains(&site.gateway.token));
-    let cookies = format!("other=1; {}; more=2", site.cookie());
-    let listed = site.ask("GET", "/api/skills", &[("Cookie", &cookies)], b"").is(200);
-    assert_eq!(listed.json()["skills"][0]["name"], "notes");
-    let as_token = format!("Bearer {}", site.cookie().split_once('=').unwrap().1);
-    site.ask("POST", "/api/reload", &[("Authorization", &as_token)], b"").is(401);
+    let link = site.follow_link();
+    assert_eq!(
+        link.header("set-cookie"),
+        format!("{cookie}; Path={home}/; HttpOnly; SameSite=Lax")
+    );
+    assert_eq!(link.header("referrer-policy"), "no-referrer");
+    assert!(!cookie.contains(&site.gateway.token) && !site.gateway.token.contains(&home[1..]));
+    let cookies = format!("anyy=1; {cookie}; more=2");
+    let listed = site.ask("GET", &format!("{home}/api/skills"), &[("Cookie", &cookies)], b"");
+    assert_eq!(listed.is(200).json()["skills"][0]["name"], "notes");
+    let as_token = format!("Bearer {}", cookie.split_once('=').unwrap().1);
+    site.ask("POST", &format!("{home}/api/reload"), &[("Authorization", &as_token)], b"").is(401);
 }
 
 #[test]
-fn two_gateways_keep_their_cookies_apart() {
+fn each_gateway_has_a_path_and_a_cookie_of_its_own() {
     let (one, other) = (Site::new(), Site::new());
-    let cookies = [one.cookie(), other.cookie()];
+    let [(home, cookie), (other_home, other_cookie)] = [one.sign_in(), other.sign_in()];
+    let ask = |home, cookie| one.ask("GET", &format!("{home}/"), &[("Cookie", cookie)], b"").status;
 
-    assert_ne!(cookies[0].split('=').next(), cookies[1].split('=').next());
-    for site in [&one, &other] {
-        site.ask("GET", "/", &[("Cookie", &cookies.join("; "))], b"").is(200);
-    }
-    one.ask("GET", "/", &[("Cookie", &cookies[1])], b"").is(401);
+    assert_eq!(ask(&home, &cookie), 200);
+    assert_eq!([ask(&home, &other_cookie), ask(&other_home, &cookie)], [401, 401]);
 }
 
 #[test]
 fn a_page_on_another_port_cannot_embed_what_the_cookie_reads() {
     let site = Site::with_notes();
-    let cookie = site.cookie();
+    let (home, cookie) = site.sign_in();
     let ask = |from, into| {
         let headers = [("Cookie", &*cookie), ("Sec-Fetch-Site", from), ("Sec-Fetch-Dest", into)];
-        site.ask("GET", "/api/skills", &headers, b"").status
+        site.ask("GET", &format!("{home}/api/skills"), &headers, b"").status
     };
 
     assert_eq!([ask("same-site", "script"), ask("same-site", "iframe")], [403, 403]);

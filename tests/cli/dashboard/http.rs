@@ -59,7 +59,7 @@ impl Site {
         for &(name, value) in headers {
             request = request.header(name, value);
         }
-        let agent = config.build().new_agent();
+        let agent = config.max_redirects(0).build().new_agent();
         let reply = match body {
             [] => agent.run(request.body(()).unwrap()),
             _ => agent.run(request.body(body).unwrap()),
@@ -100,10 +100,16 @@ impl Site {
         self.post(path, MULTIPART, multipart("upload.zip", &self.zip(package), fields))
     }
 
-    /// The `name=value` that the sign-in link sets.
-    pub(super) fn cookie(&self) -> String {
-        let reply = self.ask("GET", &format!("/?token={}", self.gateway.token), &[], b"").is(200);
-        reply.header("set-cookie").split(';').next().unwrap().to_owned()
+    pub(super) fn follow_link(&self) -> Reply {
+        self.ask("GET", &format!("/?token={}", self.gateway.token), &[], b"").is(303)
+    }
+
+    /// The path that the sign-in link leads to, without its last slash, and the `name=value` that
+    /// it sets.
+    pub(super) fn sign_in(&self) -> (String, String) {
+        let reply = self.follow_link();
+        let before = |name, end| reply.header(name).split_once(end).unwrap().0.to_owned();
+        (before("location", "/#"), before("set-cookie", ";"))
     }
 
     pub(super) fn connect(&self) -> TcpStream {

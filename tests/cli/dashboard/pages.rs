@@ -70,7 +70,7 @@ fn long_lists_come_in_pages_that_leave_nothing_out() {
     assert_eq!(names(&pages[1])[0], "s50");
 
     let newest = site.page("/activity");
-    let older = site.page(&format!("/activity?from={}", quoted_after(&newest, "/activity?from=")));
+    let older = site.page(&format!("/activity?from={}", quoted_after(&newest, "activity?from=")));
     for (at, operation) in site.home.operations().iter().enumerate() {
         let id = format!(">{}<", &operation["id"].as_str().unwrap()[..8]);
         assert_eq!((newest.contains(&id), older.contains(&id)), (at < 50, at >= 50));
@@ -201,7 +201,7 @@ fn a_folder_that_was_dropped_in_can_be_taken_over() {
     home.install(&home.package("notes"));
     write_skill(&home.checkout("mine"), "mine", "by hand");
     let site = Site::of(home);
-    assert!(site.page("/skills/mine").contains("action=\"/api/skills/mine/save\""));
+    assert!(site.page("/skills/mine").contains("action=\"api/skills/mine/save\""));
 
     site.post("/api/skills/mine/save", FORM, "").is(200);
 

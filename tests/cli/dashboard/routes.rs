@@ -39,40 +39,52 @@ fn every_route_answers_with_the_token_and_under_a_strict_policy() {
         assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{route}");
         assert_eq!(reply.header("x-content-type-options"), "nosniff");
         assert_eq!(reply.header("cache-control"), "no-store");
+        assert_eq!(reply.header("referrer-policy"), "no-referrer");
         assert!(!reply.text.contains(&site.gateway.token), "{route} gives the token away");
+        let page = reply.text.replacen("<base href=", "", 1);
+        for attribute in ["href", "src", "action", "data-then"] {
+            let leaves = |start| page.contains(&format!("{attribute}=\"{start}"));
+            assert!(
+                !leaves('/') && !leaves('#'),
+                "{route} has an {attribute} that ignores its base"
+            );
+        }
     }
 }
 
 #[test]
 fn no_route_answers_without_the_token_or_to_another_site() {
     let site = edited_notes();
-    let (before, bearer, cookie) = (site.home.log(), site.bearer(), site.cookie());
+    let (before, bearer, (home, cookie)) = (site.home.log(), site.bearer(), site.sign_in());
     let (short, wrong_cookie) = (&bearer[..bearer.len() - 1], &cookie[..cookie.len() - 1]);
     for (method, route) in every_route().chain([("GET", "/nothing"), ("DELETE", "/api/skills")]) {
         let (kind, body) = good_body(&site, method.replace("DELETE", "GET").as_str(), route);
-        let ask = |query: &str, headers: &[(&str, &str)]| {
-            let headers = [headers, &[("Content-Type", kind)]].concat();
-            site.ask(method, &(address(route) + query), &headers, &body)
+        let ask_at = |path: &str, headers: &[(&str, &str)]| {
+            site.ask(method, path, &[headers, &[("Content-Type", kind)]].concat(), &body)
         };
+        let ask = |headers: &[(&str, &str)]| ask_at(&format!("{home}{}", address(route)), headers);
         for wrong in [
             ("X", "none"),
             ("Authorization", "Bearer"),
             ("Authorization", short),
             ("Cookie", wrong_cookie),
         ] {
-            ask("", &[wrong]).refuses(401, "unauthorized");
+            ask(&[wrong]).refuses(401, "unauthorized");
         }
-        ask("?token=", &[("Cookie", &cookie)]).refuses(401, "unauthorized");
-        let page = ask("", &[("Accept", "text/html")]).is(401).text;
-        assert!(page.contains("anyy dashboard") && !page.contains("notes"), "{route}");
+        for query in ["", "?token="] {
+            ask_at(&(address(route) + query), &[("Cookie", &cookie)]).refuses(401, "unauthorized");
+        }
+        let page = ask_at(&address(route), &[("Accept", "text/html")]).is(401).text;
+        assert!(page.contains("anyy dashboard"), "{route}");
+        assert!(!page.contains("notes") && !page.contains(&home), "{route}");
         for origin in ["http://127.0.0.1:1", "https://example.com", "null"] {
-            ask("", &[("Authorization", &bearer), ("Origin", origin)]).refuses(403, "wrong_origin");
+            ask(&[("Authorization", &bearer), ("Origin", origin)]).refuses(403, "wrong_origin");
         }
-        ask("", &[("Authorization", &bearer), ("Host", "example.com")]).refuses(403, "wrong_host");
+        ask(&[("Authorization", &bearer), ("Host", "example.com")]).refuses(403, "wrong_host");
         if method == "POST" {
-            ask("", &[("Cookie", &cookie), ("Origin", &site.gateway.url)])
+            ask(&[("Cookie", &cookie), ("Origin", &site.gateway.url)]).refuses(401, "unauthorized");
+            ask_at(&format!("{}?token={}", address(route), site.gateway.token), &[])
                 .refuses(401, "unauthorized");
-            ask(&format!("?token={}", site.gateway.token), &[]).refuses(401, "unauthorized");
         }
     }
     assert!(site.home.log() == before);

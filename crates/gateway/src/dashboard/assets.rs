@@ -13,6 +13,7 @@ pub(super) const STYLE: &str = concat!(
     include_str!("assets/reading.css"),
     include_str!("assets/pages.css"),
 );
+pub(super) const LOCKED_SCRIPT: &str = include_str!("assets/locked.js");
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 pub(super) fn file(visit: &Visit) -> Answer {

@@ -8,21 +8,8 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use futures_util::{StreamExt, stream};
-use tokio::sync::watch;
 
 use super::Site;
-
-/// Counts `changes`. It starts from the clock, so that a later Gateway repeats no number.
-pub(super) fn editions(mut changes: watch::Receiver<()>) -> watch::Receiver<i64> {
-    let (counter, editions) = watch::channel(jiff::Timestamp::now().as_microsecond());
-    changes.mark_unchanged();
-    tokio::spawn(async move {
-        while changes.changed().await.is_ok() {
-            counter.send_modify(|edition| *edition += 1);
-        }
-    });
-    editions
-}
 
 /// Sends the edition now, and after each change, until the Gateway stops.
 pub(super) async fn stream(State(site): State<Arc<Site>>) -> impl IntoResponse {

@@ -11,19 +11,21 @@ mod events;
 mod guard;
 mod markup;
 mod pages;
+mod policy;
 mod refused;
 mod routes;
 mod upload;
 mod visit;
 
+use std::io;
 use std::sync::Arc;
 
 use anyy_library::Client;
 use jiff::tz::TimeZone;
-use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
+pub(crate) use self::connections::serve;
 use self::guard::Guard;
 use crate::token::Token;
 
@@ -31,32 +33,27 @@ use crate::token::Token;
 const WORKERS: u32 = 8;
 
 /// What every route needs.
-pub(crate) struct Dashboard {
+pub(crate) struct Site {
     /// Its requests block, and are served on the thread that sends them.
-    pub(crate) client: Client,
-    pub(crate) token: Token,
-    /// Marked after every change and reload.
-    pub(crate) changes: watch::Receiver<()>,
-    pub(crate) zone: fn() -> TimeZone,
-}
-
-struct Site {
     client: Client,
     guard: Guard,
-    /// Differs after every change, so that a page can tell whether it is behind.
+    /// Differs after every change and reload, so that a page can tell whether it is behind.
     edition: watch::Receiver<i64>,
     zone: fn() -> TimeZone,
     workers: Arc<Semaphore>,
     stop: CancellationToken,
 }
 
-/// Serves until `stop`.
-pub(crate) async fn serve(listener: TcpListener, dashboard: Dashboard, stop: CancellationToken) {
-    let Dashboard { client, token, changes, zone } = dashboard;
-    let Ok(guard) = listener.local_addr().and_then(|it| Guard::new(token, it.port())) else {
-        return stop.cancel();
-    };
-    let (edition, workers) = (events::editions(changes), Semaphore::new(WORKERS as usize).into());
-    let site = Site { client, guard, edition, zone, workers, stop };
-    connections::serve(listener, site.into()).await;
+impl Site {
+    pub(crate) fn new(
+        client: Client,
+        token: Token,
+        port: u16,
+        edition: watch::Receiver<i64>,
+        zone: fn() -> TimeZone,
+        stop: CancellationToken,
+    ) -> io::Result<Arc<Self>> {
+        let (guard, workers) = (Guard::new(token, port)?, Semaphore::new(WORKERS as usize).into());
+        Ok(Arc::new(Self { client, guard, edition, zone, workers, stop }))
+    }
 }

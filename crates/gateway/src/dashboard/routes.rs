@@ -5,14 +5,13 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::StatusCode;
-use axum::middleware::from_fn_with_state;
 use axum::routing::{self, MethodFilter, MethodRouter};
 
 use super::api::{changes, downloads, reads};
 use super::pages::{activity, changes as previews, files, history, install, skill, skills};
 use super::refused::Refused;
 use super::visit::{self, Job};
-use super::{Site, assets, events, guard};
+use super::{Site, assets, events};
 
 pub(super) fn router(site: Arc<Site>) -> Router {
     Router::new()
@@ -56,7 +55,6 @@ pub(super) fn router(site: Arc<Site>) -> Router {
         })
         // `body` has the limit.
         .layer(DefaultBodyLimit::disable())
-        .layer(from_fn_with_state(site.clone(), guard::check))
         .with_state(site)
 }
 

@@ -49,19 +49,17 @@ impl Upload {
         }
         let (file, bytes) =
             package.ok_or_else(|| Refused::malformed("the form has no field named package"))?;
-        let (folder, client) = private_folder(visit)?;
+        let folder = private_folder()?;
+        let caller = Caller { folder: folder.path().to_owned(), ..visit.client.caller().clone() };
         fs_err::write(folder.path().join(&file), bytes)?;
         let file = if file.contains('.') { file } else { format!("./{file}") };
-        Ok(Self { client, file, fields, _folder: folder })
+        Ok(Self { client: visit.client.for_caller(caller), file, fields, _folder: folder })
     }
 }
 
-/// An empty folder that no other user can read, and a client that is in it.
-pub(super) fn private_folder(visit: &Visit) -> io::Result<(TempDir, Client)> {
-    let private = PermissionsExt::from_mode(0o700);
-    let folder = tempfile::Builder::new().prefix("anyy-").permissions(private).tempdir()?;
-    let caller = Caller { folder: folder.path().to_owned(), ..visit.client.caller().clone() };
-    Ok((folder, visit.client.for_caller(caller)))
+/// An empty folder that no other user can read.
+pub(super) fn private_folder() -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix("anyy-").permissions(PermissionsExt::from_mode(0o700)).tempdir()
 }
 
 /// Some clients send a whole path, and some nothing.

@@ -11,7 +11,7 @@ use anyy_library::{
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Path, Query, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
@@ -30,6 +30,8 @@ pub(crate) struct Visit {
     pub(super) client: Client,
     /// Read before anything else, so that a page is never older than it claims.
     pub(super) edition: i64,
+    /// What every address in a page is relative to.
+    pub(super) home: String,
     pub(super) head: Parts,
     pub(super) body: Bytes,
     /// What the library has said of the profile itself, such as that its log is damaged.
@@ -62,6 +64,10 @@ pub(super) fn wants_html(headers: &HeaderMap) -> bool {
     accept.is_some_and(|it| it.starts_with("text/html"))
 }
 
+pub(super) fn wants_page(method: &Method, headers: &HeaderMap) -> bool {
+    method.is_safe() && wants_html(headers)
+}
+
 impl Visit {
     fn new(site: &Site, head: Parts) -> Self {
         let host = site.client.caller().clone();
@@ -76,7 +82,8 @@ impl Visit {
             }
         });
         let (edition, zone) = (*site.edition.borrow(), (site.zone)());
-        Self { client, edition, head, body: Bytes::new(), notices, zone }
+        let home = site.guard.home.clone();
+        Self { client, edition, home, head, body: Bytes::new(), notices, zone }
     }
 
     pub(super) fn send<R: anyy_library::Request>(&self, request: R) -> Answer<R::Response> {
@@ -101,6 +108,11 @@ impl Visit {
         name.parse().map_err(|_| Error::NoSuchSkill { name, similar: None }.into())
     }
 
+    /// A place in this very page. A bare `#id` would lead to [`Self::home`].
+    pub(super) fn anchor(&self, id: &str) -> String {
+        format!(".{}#{id}", self.head.uri)
+    }
+
     pub(super) fn local(&self, time: Time) -> ZonedDateTime {
         time.timestamp().to_zoned_datetime(self.zone.clone())
     }
@@ -123,7 +135,7 @@ impl Visit {
     }
 
     fn refuse(&self, mut refused: Refused) -> Response {
-        if self.head.method.is_safe() && wants_html(&self.head.headers) {
+        if wants_page(&self.head.method, &self.head.headers) {
             (refused.status, layout::failed(self, &refused)).into_response()
         } else {
             refused.refusal.hint = self.for_this_profile(&refused.refusal.hint);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyy_library::{Client, Export, Pack, Until};
+use anyy_library::{Export, Pack, Until};
 use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::IntoResponse;
@@ -24,8 +24,8 @@ struct Wanted {
 pub(crate) fn package(visit: &Visit) -> Answer {
     let (name, Wanted { revision, .. }) = (visit.name()?, query(visit, &["revision"])?);
     let revision = revision.map(|text| visit.rev(&text)).transpose()?;
-    download(visit, |client, output| {
-        let packed = client.send(Pack { targets: vec![name.to_string()], revision, output })?;
+    download(|output| {
+        let packed = visit.send(Pack { targets: vec![name.to_string()], revision, output })?;
         let number = packed.packages.first().and_then(|it| it.number);
         Ok(number.map_or(name.to_string(), |number| format!("{name}-v{number}")))
     })
@@ -35,17 +35,17 @@ pub(crate) fn export(visit: &Visit) -> Answer {
     let Wanted { at, with_snapshots, .. } = query(visit, &["at", "with_snapshots"])?;
     let until = at.map(|text| Until::parse(&text, |time| visit.time(time))).transpose()?;
     let with_snapshots = flag("with_snapshots", with_snapshots.as_deref())?;
-    download(visit, |client, output| {
-        let exported = client.send(Export { output, until, with_snapshots, sign: None })?;
+    download(|output| {
+        let exported = visit.send(Export { output, until, with_snapshots, sign: None })?;
         Ok(format!("anyy-audit-{}", exported.head.short()))
     })
 }
 
 /// Streams the ZIP that `write` puts at a path, under the name that it returns.
-fn download(visit: &Visit, write: impl FnOnce(&Client, PathBuf) -> Answer<String>) -> Answer {
-    let (folder, _) = private_folder(visit)?;
+fn download(write: impl FnOnce(PathBuf) -> Answer<String>) -> Answer {
+    let folder = private_folder()?;
     let path = folder.path().join("download.zip");
-    let name = write(&visit.client, path.clone())?;
+    let name = write(path.clone())?;
     // The open file outlives its folder.
     let file = fs_err::File::open(path)?;
     let headers = [

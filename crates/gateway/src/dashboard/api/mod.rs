@@ -21,7 +21,7 @@ fn flag(name: &str, value: Option<&str>) -> Answer<bool> {
 /// A misspelt field is refused, or a script would take another revision for the one it asked for.
 fn query<T: DeserializeOwned>(visit: &Visit, known: &[&str]) -> Answer<T> {
     let mut names = visit.query::<Vec<(String, String)>>()?.into_iter().map(|(name, _)| name);
-    match names.find(|name| name != "token" && !known.contains(&name.as_str())) {
+    match names.find(|name| !known.contains(&name.as_str())) {
         None => visit.query(),
         Some(name) => {
             let known = if known.is_empty() { "none".into() } else { known.join(", ") };

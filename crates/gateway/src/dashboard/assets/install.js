@@ -42,8 +42,8 @@ function handleDrops() {
     mark(false);
     if (files.length === 0) return;
     event.preventDefault();
-    if (location.pathname !== "/install") {
-      history.pushState(null, "", "/install");
+    if (!document.getElementById("install")) {
+      history.pushState(null, "", "install");
       window.addEventListener("popstate", () => location.reload());
       await refresh();
     }
@@ -80,7 +80,7 @@ async function preview(file, choice) {
   const place = document.getElementById("preview");
   place?.setAttribute("aria-busy", "true");
   try {
-    const markup = await post("/install/preview", withPackage(file, new FormData()));
+    const markup = await post("install/preview", withPackage(file, new FormData()));
     if (!place || choice !== choices) return;
     shown = file;
     place.innerHTML = markup;
@@ -96,7 +96,7 @@ async function unfold(details) {
   const fields = withPackage(shown, new FormData());
   fields.set("path", details.dataset.path);
   delete details.dataset.path;
-  details.insertAdjacentHTML("beforeend", await post("/install/preview", fields));
+  details.insertAdjacentHTML("beforeend", await post("install/preview", fields));
 }
 
 /**

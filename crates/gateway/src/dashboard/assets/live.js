@@ -12,7 +12,7 @@ const OFFLINE = "offline";
 let isDue = false;
 
 export function stayCurrent() {
-  const tabs = new BroadcastChannel("editions");
+  const tabs = new BroadcastChannel(document.baseURI);
   /** @type {string | undefined} What the stream last said, in the tab that holds it. */
   let latest;
 
@@ -23,7 +23,7 @@ export function stayCurrent() {
     hear(news);
   };
   const listen = () => {
-    const stream = new EventSource("/api/events");
+    const stream = new EventSource("api/events");
     stream.onmessage = (event) => tell(event.data);
     stream.onerror = () => {
       stream.close();
@@ -37,7 +37,7 @@ export function stayCurrent() {
     else if (latest) tabs.postMessage(latest);
   };
   tabs.postMessage(ASK);
-  navigator.locks.request("events", () => new Promise(listen));
+  navigator.locks.request(document.baseURI, () => new Promise(listen));
 
   // Hand edits make no event, and are made in another window.
   const onReturn = () => document.hidden || refresh();

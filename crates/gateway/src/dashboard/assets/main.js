@@ -4,10 +4,10 @@ import { handleChanges } from "./changes.js";
 import { handleInstalls } from "./install.js";
 import { stayCurrent } from "./live.js";
 import { followLiveForms } from "./page.js";
-import { keepToken } from "./server.js";
+import { keepSignIn } from "./server.js";
 import { handleSkills } from "./skills.js";
 
-keepToken();
+keepSignIn();
 followLiveForms();
 // Before the forms in general, since this one carries a file.
 handleInstalls();

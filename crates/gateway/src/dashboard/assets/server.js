@@ -12,13 +12,18 @@ export class Refusal extends Error {
 }
 
 /** Takes the token out of the address bar, if the page was opened by the sign-in link. */
-export function keepToken() {
-  const url = new URL(location.href);
-  const token = url.searchParams.get("token");
-  if (token === null) return;
-  localStorage.setItem("token", token);
-  url.searchParams.delete("token");
-  history.replaceState(null, "", url);
+export function keepSignIn() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token !== null) {
+    localStorage.setItem("token", token);
+    localStorage.setItem("home", location.pathname);
+    history.replaceState(null, "", location.pathname);
+  }
+  // A Gateway that is started again has its pages elsewhere, and the old tabs follow a new one there.
+  window.addEventListener("storage", ({ key, newValue }) => {
+    if (key !== "home" || !newValue) return;
+    location.replace(newValue + location.href.slice(document.baseURI.length));
+  });
 }
 
 /**

@@ -35,7 +35,7 @@ async function count() {
   if (isAsking) return;
   isAsking = true;
   try {
-    const response = await fetch(`/counts${location.search}`);
+    const response = await fetch(`counts${location.search}`);
     if (response.ok) known = await response.json();
     showCounts();
   } catch {

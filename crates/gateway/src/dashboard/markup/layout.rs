@@ -6,7 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::text::{capitalized, with_code, words};
 use super::{icons, parts};
-use crate::dashboard::assets::STYLE;
+use crate::dashboard::assets::{LOCKED_SCRIPT, STYLE};
 use crate::dashboard::refused::{Answer, Refused};
 use crate::dashboard::visit::Visit;
 
@@ -25,7 +25,7 @@ pub(crate) fn failed(visit: &Visit, Refused { status, refusal }: &Refused) -> Ma
             h1 { (title) }
             p { (words(visit, &message)) }
             p.faint { (words(visit, &capitalized(&refusal.hint))) }
-            a.button href="/" { "Back to Skills" }
+            a.button href="./" { "Back to Skills" }
         }
     };
     around(visit, title, content)
@@ -33,7 +33,10 @@ pub(crate) fn failed(visit: &Visit, Refused { status, refusal }: &Refused) -> Ma
 
 /// For whoever has not been let in, so it tells nothing of the profile.
 pub(crate) fn locked(refused: &Refused, nonce: &str) -> Markup {
-    let head = html! { style nonce=(nonce) { (PreEscaped(STYLE)) } };
+    let head = html! {
+        style nonce=(nonce) { (PreEscaped(STYLE)) }
+        script type="module" nonce=(nonce) { (PreEscaped(LOCKED_SCRIPT)) }
+    };
     let body = html! {
         main {
             section.empty.whole {
@@ -56,27 +59,28 @@ pub(crate) fn locked(refused: &Refused, nonce: &str) -> Markup {
 fn around(visit: &Visit, title: &str, content: Markup) -> Markup {
     let path = visit.head.uri.path();
     let sections = [
-        ("Skills", "/", path == "/" || path.starts_with("/skills")),
-        ("Activity", "/activity", path.starts_with("/activity")),
+        ("Skills", "./", path == "/" || path.starts_with("/skills")),
+        ("Activity", "activity", path.starts_with("/activity")),
     ];
     let head = html! {
-        link rel="icon" href="/assets/icon.svg";
-        link rel="stylesheet" href="/assets/style.css";
-        script type="module" src="/assets/main.js" {}
+        base href=(visit.home);
+        link rel="icon" href="assets/icon.svg";
+        link rel="stylesheet" href="assets/style.css";
+        script type="module" src="assets/main.js" {}
     };
     let body = html! {
-        a.skip href="#main" { "Skip to content" }
         div #page data-edition=(visit.edition) {
+            a.skip href=(visit.anchor("main")) { "Skip to content" }
             header.bar {
                 div.inside {
-                    a.brand href="/" aria-label="anyy" { span.logo { (icons::LAYERS) } span.wide { "anyy" } }
+                    a.brand href="./" aria-label="anyy" { span.logo { (icons::LAYERS) } span.wide { "anyy" } }
                     nav aria-label="Main" {
                         @for (label, href, is_here) in sections {
                             a href=(href) aria-current=[is_here.then_some("page")] { (label) }
                         }
                     }
                     span.profile.wide { "Profile " b { (visit.client.profile().name()) } }
-                    a.button.primary href="/install" { (icons::PLUS) "Install Skill" }
+                    a.button.primary href="install" { (icons::PLUS) "Install Skill" }
                 }
             }
             main #main tabindex="-1" {

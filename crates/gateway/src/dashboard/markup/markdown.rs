@@ -155,7 +155,7 @@ impl Writer<'_> {
         self.links.push(Link { followed, words: String::new(), end });
     }
 
-    /// Plain `http` is no link, since it could lead to another port here and take the cookie along.
+    /// Plain `http` is no link, since it could lead to a server on this machine.
     fn open_link(&mut self, target: &str, title: &str) -> Markup {
         let file = target.split(['#', '?']).next().filter(|it| !it.contains(':'));
         let file = file.and_then(|it| percent_decode_str(it).decode_utf8().ok());

@@ -1,4 +1,4 @@
-//! Addresses within the Dashboard.
+//! Addresses within the Dashboard. Each is relative to the page's `base`.
 
 use std::fmt::{self, Display, Write};
 
@@ -17,11 +17,11 @@ impl Url {
 
     /// `page` is empty, or starts with a slash.
     pub(crate) fn skill(name: &SkillName, page: &'static str) -> Self {
-        Self(format!("/skills/{name}{page}"))
+        Self(format!("skills/{name}{page}"))
     }
 
     pub(crate) fn api(name: &SkillName, action: &'static str) -> Self {
-        Self(format!("/api/skills/{name}/{action}"))
+        Self(format!("api/skills/{name}/{action}"))
     }
 
     /// An empty value is left out.

@@ -50,12 +50,12 @@ pub(crate) fn log(visit: &Visit) -> Answer {
             html! { header.title { h1 { "Activity" } } (empty) },
         );
     }
-    let here = Url::to("/activity").with("name", &name).with("until", &until);
+    let here = Url::to("activity").with("name", &name).with("until", &until);
     let content = html! {
-        header.title { h1 { "Activity" } a.end.to-aside href="#past" { "By date, and export" } }
+        header.title { h1 { "Activity" } a.end.to-aside href=(visit.anchor("past")) { "By date, and export" } }
         div.columns {
             div.stack {
-                form.chooser action="/activity" {
+                form.chooser action="activity" {
                     input.grow type="search" name="name" value=(name) aria-label="Skill" placeholder="One skill's name"
                         autocomplete="off" spellcheck="false";
                     span { label for="until" { "Up to" } input #until type="date" name="until" value=(until); }
@@ -91,7 +91,7 @@ pub(crate) fn library(visit: &Visit) -> Answer {
                 } @else {
                     ul.card.skills { @for skill in paged.rows { (as_it_was(skill)) } }
                 }
-                (paged.pager(&Url::to("/activity/library").with("at", &at)))
+                (paged.pager(&Url::to("activity/library").with("at", &at)))
             }
             aside.stack aria-label="The past" {
                 (date_card(visit, &visit.local(moment).date().to_string()))
@@ -109,7 +109,7 @@ fn operations(visit: &Visit, found: &[OperationView], here: &Url, is_later_page:
     let newest = is_later_page.then(|| here.clone());
     html! {
         @if shown.is_empty() {
-            (parts::empty(icons::SEARCH, "No operation matches", html! { a.button href="/activity" { "Show all activity" } }))
+            (parts::empty(icons::SEARCH, "No operation matches", html! { a.button href="activity" { "Show all activity" } }))
         }
         @for same_day in shown.chunk_by(|a, b| day(a) == day(b)) {
             h2.section { (time(visit, same_day[0].time, "%A, %-d %B %Y")) }
@@ -179,7 +179,7 @@ fn as_it_was(skill: &Listed) -> Markup {
 fn date_card(visit: &Visit, date: &str) -> Markup {
     let today = visit.local(visit.client.now()).date().to_string();
     html! {
-        form.card.decision action="/activity/library" {
+        form.card.decision action="activity/library" {
             h2 { "The library on a date" }
             p { "Which skills were installed at the end of that day, and at which revisions." }
             input type="date" name="at" aria-label="Date" required value=(if date.is_empty() { &today } else { date });
@@ -190,7 +190,7 @@ fn date_card(visit: &Visit, date: &str) -> Markup {
 
 fn export_card(at: Option<&str>) -> Markup {
     html! {
-        form.card.decision action="/api/export" {
+        form.card.decision action="api/export" {
             h2 { "Audit export" }
             p {
                 (if at.is_some() { "The history up to this date" } else { "The whole history" })

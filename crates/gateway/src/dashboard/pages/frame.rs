@@ -113,7 +113,7 @@ impl Frame {
                     @if skill.removed { (parts::restore(skill)) } @else { (parts::switches(skill)) }
                     a.button href=(package) title="As a ZIP. Unsaved edits are not in it" { (icons::DOWNLOAD) "Download" }
                     @if self.is_installed() {
-                        form method="post" action=(Url::api(&skill.name, "uninstall")) data-then="/" {
+                        form method="post" action=(Url::api(&skill.name, "uninstall")) data-then="./" {
                             button.button.danger { (icons::TRASH) "Uninstall" }
                         }
                     }

@@ -136,7 +136,7 @@ fn decision(change: &ChangeView, replaces: bool, expected: &Observation) -> Mark
     }
     let edits = visible(&some_of(&change.edited));
     html! {
-        form.card.decision #confirm method="post" action="/api/skills" data-then=(page) {
+        form.card.decision #confirm method="post" action="api/skills" data-then=(page) {
             h2 { (if replaces { "This is a replacement" } else { "Ready to install" }) }
             p { "Install only what you trust. Installing runs nothing, and can be undone." }
             (parts::hidden("expect", Some(expected)))
@@ -160,7 +160,7 @@ fn decision(change: &ChangeView, replaces: bool, expected: &Observation) -> Mark
             (parts::message_field())
             div.inline {
                 button.button.primary { (if replaces { "Replace" } else { "Install" }) }
-                a.button href="/" { "Cancel" }
+                a.button href="./" { "Cancel" }
             }
         }
     }

@@ -90,13 +90,13 @@ pub(crate) fn list(visit: &Visit) -> Answer {
     let is_filtered = [q, state, source].iter().any(|it| !it.is_empty());
     let is_new = !is_filtered && listing.skills.iter().all(|it| it.source == Source::Bundled);
     let paged = Paged::new(&rows, *page);
-    let here = Url::to("/").with("q", q).with("state", state).with("source", source);
+    let here = Url::to("./").with("q", q).with("state", state).with("source", source);
     let content = html! {
         div #skills {
             header.title {
                 h1 { "Skills" }
                 p.faint role="status" { (number(rows.len())) @if is_filtered { " found" } @else { " in all" } }
-                form.end method="post" action="/api/reload" {
+                form.end method="post" action="api/reload" {
                     button.button title="Look again for hand edits, new folders and config.toml" {
                         (icons::RELOAD) "Reload"
                     }
@@ -172,7 +172,7 @@ fn filters(filter: &Filter, found: &Found<'_>) -> Markup {
         }
     };
     html! {
-        form.filters data-live role="search" action="/" {
+        form.filters data-live role="search" action="./" {
             div.search {
                 (icons::SEARCH)
                 input #search type="search" name="q" value=(filter.q) placeholder="Search by name or description"
@@ -231,7 +231,7 @@ fn row((skill, has_the_name): Row<'_>) -> Markup {
 fn welcome(visit: &Visit) -> Markup {
     let rest = html! {
         p { "A skill is a ZIP with a SKILL.md in it. Drop one anywhere on this page, and read what it does before it is installed." }
-        a.button.primary href="/install" { (icons::UPLOAD) "Choose a ZIP" }
+        a.button.primary href="install" { (icons::UPLOAD) "Choose a ZIP" }
         p.faint { (words(visit, "Have folders of skills already? `anyy skills roots add DIR` lists them here.")) }
     };
     parts::empty(icons::LAYERS, "Install your first skill", rest)
@@ -254,5 +254,5 @@ fn nothing_found(Filter { q, state, source, .. }: &Filter) -> Markup {
         ),
         _ => (icons::CHECK, &*format!("No skill is {state}"), ""),
     };
-    parts::empty(icon, title, html! { p { (why) } a.button href="/" { "Show all skills" } })
+    parts::empty(icon, title, html! { p { (why) } a.button href="./" { "Show all skills" } })
 }
