@@ -9,9 +9,14 @@ use super::visit::Visit;
 
 pub(super) const STYLE: &str = concat!(
     include_str!("assets/base.css"),
+    include_str!("assets/controls.css"),
     include_str!("assets/parts.css"),
+    include_str!("assets/toast.css"),
     include_str!("assets/reading.css"),
-    include_str!("assets/pages.css"),
+    include_str!("assets/catalog.css"),
+    include_str!("assets/skill.css"),
+    include_str!("assets/install.css"),
+    include_str!("assets/activity.css"),
 );
 pub(super) const LOCKED_SCRIPT: &str = include_str!("assets/locked.js");
 const SCRIPT: &str = "text/javascript; charset=utf-8";
