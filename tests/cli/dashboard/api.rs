@@ -1,5 +1,8 @@
 //! What scripts get, checked against the commands.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
 use super::http::{FORM, MULTIPART, Site, multipart, quoted_after};
 use crate::support::{TestHome, write_skill};
 
@@ -177,5 +180,53 @@ fn a_read_with_a_misspelt_field_is_refused_rather_than_answered_without_it() {
         "status?name=notes",
     ] {
         site.get(&format!("/api/{path}")).refuses(400, "malformed_request");
+    }
+}
+
+/// What the Undo of a page's change expects.
+fn undo_guard(site: &Site, action: &str, fields: &str) -> String {
+    let bearer = site.bearer();
+    let headers = [("Authorization", &*bearer), ("Accept", "text/html"), ("Content-Type", FORM)];
+    let path = format!("/api/skills/notes/{action}");
+    let toast = site.ask("POST", &path, &headers, fields.as_bytes()).is(200).text;
+    quoted_after(&toast, EXPECT)
+}
+
+#[test]
+fn an_undo_expects_what_its_change_left_whatever_was_in_the_folder() {
+    let site = Site::with_notes();
+    let package = site.home.package("notes").file(".gitignore", "*.key\n").file(".env", "KEY=\n");
+    site.home.install(&package);
+    for (action, fields) in [
+        ("disable", "message="),
+        ("rollback", "revision=v3"),
+        ("rollback", "revision=v1"),
+        ("uninstall", "message="),
+    ] {
+        for path in ["draft.md", "mine.key", ".env"] {
+            site.home.edit("notes", path, format!("{action} {fields}"));
+        }
+
+        let expect = undo_guard(&site, action, fields);
+
+        site.post("/api/skills/notes/protect", FORM, format!("expect={expect}")).is(200);
+    }
+}
+
+#[test]
+fn an_undo_never_expects_an_edit_that_came_just_after_its_change() {
+    let site = Site::with_notes();
+    let clean = undo_guard(&site, "rollback", "revision=v1");
+    let draft = site.home.checkout("notes").join("draft.md");
+    let (_editing, stopped) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        while stopped.recv_timeout(Duration::from_micros(200)) == Err(RecvTimeoutError::Timeout) {
+            let _ = fs_err::write(&draft, "late");
+        }
+    });
+
+    for _ in 0..10 {
+        undo_guard(&site, "rollback", "revision=v2");
+        assert_eq!(undo_guard(&site, "rollback", "revision=v1"), clean);
     }
 }

@@ -1,11 +1,11 @@
 use std::fmt;
 
 use anyy_names::SkillName;
-use anyy_store::Store;
+use anyy_store::{RevisionId, Store, Tree, TreeId};
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
-use crate::{Client, Error, Request, Result};
+use crate::{ChangeView, Client, Error, Request, Result};
 
 /// Notes how a name stands, before a change to it is previewed. See [`crate::Caller::expects`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +29,12 @@ impl Request for Observe {
 }
 
 impl Observation {
+    /// How a change that replaced or removed a skill's folder left it, whatever has happened since.
+    pub fn after(change: &ChangeView) -> Self {
+        let files = change.tree.unwrap_or_else(|| Tree::default().id());
+        Self::of(change.name.clone(), change.revision, files)
+    }
+
     /// Reads what `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         let (name, digest) = text.split_once(':')?;
@@ -43,8 +49,11 @@ impl Observation {
     fn take(client: &Client, store: &Store, name: SkillName) -> Result<Self> {
         let revision = store.skill(&name)?.state.in_force();
         let files = Checkout::survey(&client.profile, store, &name)?.tree.id();
-        let digest = blake3::hash(format!("{revision:?} {files}").as_bytes()).to_string();
-        Ok(Self { name, digest })
+        Ok(Self::of(name, revision, files))
+    }
+
+    fn of(name: SkillName, revision: Option<RevisionId>, files: TreeId) -> Self {
+        Self { name, digest: blake3::hash(format!("{revision:?} {files}").as_bytes()).to_string() }
     }
 }
 

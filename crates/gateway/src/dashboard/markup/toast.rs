@@ -1,6 +1,8 @@
 //! What a page says after a change, and the way to take it back.
 
-use anyy_library::{Action, ChangeView, Effect, Notice, Observe, Outcome, Reloaded, phrases};
+use anyy_library::{
+    Action, ChangeView, Effect, Notice, Observation, Observe, Outcome, Reloaded, phrases,
+};
 use maud::{Markup, html};
 
 use super::text::{change, words};
@@ -11,10 +13,6 @@ use crate::dashboard::visit::Visit;
 const MAX_NOTICES: usize = 5;
 
 pub(crate) fn changed(visit: &Visit, outcome: &Outcome) -> Markup {
-    use Action::{Disabled, Enabled, Protected, Unprotected};
-    let is_switch = |it: &ChangeView| {
-        matches!(it.action, Effect::Did(Enabled | Disabled | Protected | Unprotected))
-    };
     let is_brief = outcome.is_complete()
         && outcome.notices.is_empty()
         && outcome.changes.iter().all(is_switch);
@@ -57,7 +55,11 @@ fn toast(is_brief: bool, said: Markup, undo: Option<Markup>) -> Markup {
 /// It may stay on show for hours, and must not then take back somebody's later change too.
 fn undo(visit: &Visit, change: &ChangeView) -> Option<Markup> {
     let undo = change.undo()?;
-    let expected = visit.send(Observe { name: change.name.clone() }).ok()?;
+    let expected = match is_switch(change) {
+        // Its outcome says nothing of hand edits, and its Undo takes back only the switch.
+        true => visit.send(Observe { name: change.name.clone() }).ok()?,
+        false => Observation::after(change),
+    };
     Some(html! {
         form method="post" action=(Url::api(&change.name, undo.command)) {
             (parts::hidden("revision", undo.revision.map(|number| format!("v{number}"))))
@@ -65,6 +67,11 @@ fn undo(visit: &Visit, change: &ChangeView) -> Option<Markup> {
             button.undo { "Undo" }
         }
     })
+}
+
+fn is_switch(change: &ChangeView) -> bool {
+    use Action::{Disabled, Enabled, Protected, Unprotected};
+    matches!(change.action, Effect::Did(Enabled | Disabled | Protected | Unprotected))
 }
 
 fn notices(visit: &Visit, notices: &[Notice]) -> Markup {
