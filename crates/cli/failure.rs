@@ -31,7 +31,11 @@ impl Failure {
         let text = error.render().to_string();
         let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
         let message = cause.split_whitespace().collect::<Vec<_>>().join(" ");
-        Self { exit: Exit::Usage, ..Self::new("usage", message, "add `--help` to see the usage") }
+        Self::misuse(message, "add `--help` to see the usage")
+    }
+
+    pub(crate) fn misuse(message: impl Into<String>, hint: &str) -> Self {
+        Self { exit: Exit::Usage, ..Self::new("usage", message, hint) }
     }
 }
 
@@ -39,6 +43,12 @@ impl From<anyy_library::Error> for Failure {
     fn from(error: anyy_library::Error) -> Self {
         let exit = if error.may_have_changed() { Exit::Unfinished } else { Exit::Refused };
         Self { exit, ..Refusal::from(error).into() }
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        anyy_library::Error::from(error).into()
     }
 }
 

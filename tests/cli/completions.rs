@@ -17,7 +17,12 @@ fn tab(home: &TestHome, line: &str) -> Vec<String> {
         home.program("bash").args(["-c", script]).arg(folder).args(line.split(' ')).output();
     let run = Run::from(output.unwrap());
     assert_eq!(run.success().stderr, "");
-    run.stdout.split_whitespace().filter(|it| !it.starts_with('-')).map(String::from).collect()
+    let wants_options = line.rsplit(' ').next().unwrap().starts_with('-');
+    run.stdout
+        .split_whitespace()
+        .filter(|it| wants_options || !it.starts_with('-'))
+        .map(String::from)
+        .collect()
 }
 
 #[test]
@@ -50,4 +55,13 @@ fn each_shell_has_a_script_and_an_unknown_one_is_wrong_usage() {
         assert!(home.run(["completions", shell]).success().stdout.contains("ANYY_COMPLETE"));
     }
     home.run(["completions", "csh"]).exits(2);
+}
+
+#[test]
+fn tab_offers_nothing_that_the_help_hides() {
+    let home = TestHome::offline();
+    for line in ["anyy re", "anyy help re", "anyy gateway run --d", "anyy skills install --a"] {
+        assert_eq!(tab(&home, line), [""; 0], "{line}");
+    }
+    assert_eq!(tab(&home, "anyy skills install --d"), ["--dry-run"]);
 }

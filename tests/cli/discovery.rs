@@ -185,7 +185,10 @@ fn disabling_a_discovered_skill_is_an_operation_on_its_name() {
         (home.skill("pdf")["enabled"].clone(), offered(&home, "pdf")),
         (json!(false), json!(null))
     );
-    assert_eq!(home.run(["skills", "disable", "pdf"]).stdout, "pdf is already disabled\n");
+    assert_eq!(
+        home.run(["skills", "disable", "pdf"]).stdout,
+        "pdf is unchanged: disabled, not protected\n"
+    );
     assert!(home.run(["audit", "log", "pdf"]).success().stdout.contains("pdf disabled"));
     fs_err::remove_file(entry).unwrap();
     home.json(["skills", "enable", "pdf"]);

@@ -121,3 +121,20 @@ fn a_time_in_a_refusal_is_the_users_own_but_in_json() {
     assert!(said.starts_with(b"error: notes was not installed at 2020-01-01 12:00:00\n"));
     assert!(home.refuses("no_such_revision", typed).contains("T12:00:00.999999Z"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_setting_that_is_saved_says_so_when_its_output_cannot_be_written() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    fs_err::create_dir(home.work().join("root")).unwrap();
+    for words in [&["trust"][..], &["roots", "add", "root"], &["link", "--dir", "agent"]] {
+        let full = fs_err::OpenOptions::new().write(true).open("/dev/full").unwrap();
+        let mut command = home.command(["skills"]);
+
+        let output = command.args(words).stdout(full.into_parts().0).output().unwrap();
+
+        let run = crate::support::Run::from(output);
+        assert!(run.exits(3).stderr.contains("the change itself is saved"), "{words:?}");
+    }
+}

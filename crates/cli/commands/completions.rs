@@ -10,7 +10,6 @@ use clap_complete::{CompleteEnv, CompletionCandidate};
 
 use super::Ran;
 use crate::context::Context;
-use crate::failure::Failure;
 use crate::output::{Terminal, phrases};
 
 const VARIABLE: &str = "ANYY_COMPLETE";
@@ -35,9 +34,7 @@ impl Arguments {
     pub(super) fn run(self, terminal: &mut Terminal) -> Ran {
         let mut script = vec![];
         if let Some(shell) = Shells::builtins().completer(&self.shell) {
-            shell
-                .write_registration(VARIABLE, "anyy", "anyy", "anyy", &mut script)
-                .map_err(|error| Failure::from(anyy_library::Error::from(error)))?;
+            shell.write_registration(VARIABLE, "anyy", "anyy", "anyy", &mut script)?;
         }
         let answer = serde_json::json!({ "script": String::from_utf8_lossy(&script) });
         Ok(terminal.show(answer, |terminal, _| terminal.bytes(&script)))
@@ -55,7 +52,8 @@ pub(crate) fn answer_shell() {
     CompleteEnv::with_factory(factory).var(VARIABLE).complete();
 }
 
-/// An argument is completed by its name, so a new command needs nothing of its own.
+/// An argument is completed by its name, so a new command needs nothing of its own. What is hidden
+/// loses its name, since clap offers it when nothing else fits.
 fn with_completers(command: clap::Command) -> clap::Command {
     let completed = |argument: Arg| {
         let is_positional = argument.is_positional();
@@ -67,10 +65,12 @@ fn with_completers(command: clap::Command) -> clap::Command {
                 let disk = starting_with(typed, [("disk".into(), "with hand edits".into())]);
                 or_paths(revisions(typed).into_iter().chain(disk).collect(), typed)
             },
+            _ if argument.is_hide_set() => return argument.long(None),
             _ => return argument,
         };
         argument.add(ArgValueCompleter::new(completer))
     };
+    let command = if command.is_hide_set() { command.name("") } else { command };
     command.mut_args(completed).mut_subcommands(with_completers)
 }
 

@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
-use std::sync::Mutex;
 
 use anyy_library::Refusal;
+use parking_lot::Mutex;
 
 use super::Ran;
 use crate::context::Context;
@@ -35,7 +35,7 @@ impl Arguments {
         // The server looks at the profile again and again, and would meet the same damage each time.
         let (stderr, told) = (terminal.stderr(), Mutex::new(HashSet::new()));
         let client = context.client.clone().on_notice(move |notice| {
-            if told.lock().is_ok_and(|mut told| told.insert(notice.message.clone())) {
+            if told.lock().insert(notice.message.clone()) {
                 stderr.notice(&notice.message);
             }
         });

@@ -61,17 +61,12 @@ fn describe(terminal: &mut Terminal, change: &ChangeView, is_real: bool) {
     let label = |label: Option<Label>| label.map(phrases::label).unwrap_or_default();
     let (from, to) = (label(change.previous_label()), label(change.label()));
     let headline = |verb: &str| Text::plain(verb).and(STRONG, &change.name);
-    let action = match change.action {
-        Effect::Did(action) => action,
-        Effect::Unchanged if change.revision.is_none() => {
-            let state = if change.enabled { "enabled" } else { "disabled" };
-            return terminal.line(headline("").and(PLAIN, format!(" is already {state}")));
-        }
-        Effect::Unchanged => {
-            let state = if change.enabled { "" } else { ", disabled" };
-            return terminal
-                .line(headline("").and(PLAIN, " is unchanged: at ").then(to).and(PLAIN, state));
-        }
+    let Effect::Did(action) = change.action else {
+        let place = change.revision.map(|_| Text::plain("at ").then(to).and(PLAIN, ", "));
+        let enabled = if change.enabled { "enabled" } else { "disabled" };
+        let protected = if change.protected { "protected" } else { "not protected" };
+        let line = headline("").and(PLAIN, " is unchanged: ").then(place.unwrap_or_default());
+        return terminal.line(line.and(PLAIN, format!("{enabled}, {protected}")));
     };
     let files = phrases::count(change.files_changed.unwrap_or(0), "file");
     let changed = format!(", {files} changed");

@@ -87,7 +87,6 @@ impl Stderr {
     }
 
     fn labelled(&self, style: Style, label: &str, message: &str) {
-        let in_colour = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
         let mut out = String::new();
         let message = super::phrases::with_local_times(&self.for_this_profile(message));
         for (index, line) in message.lines().enumerate() {
@@ -96,7 +95,7 @@ impl Stderr {
             } else {
                 Text::plain(' ')
             };
-            out += &start.and(PLAIN, format!(" {line}")).render(in_colour);
+            out += &self.render(&start.and(PLAIN, format!(" {line}")));
             out.push('\n');
         }
         let write = || drop(io::stderr().write_all(out.as_bytes()));

@@ -55,17 +55,15 @@ impl Text {
         let mut clipped = Self::default();
         let mut room = width.saturating_sub(1);
         for (style, text) in self.0 {
-            let mut kept = String::new();
-            for c in text.chars() {
-                kept.push(c);
-                // Not the character's own width: a selector can widen the one before it.
-                if kept.width() > room {
-                    kept.pop();
-                    return clipped.and(style, kept).and(style, '…');
-                }
+            if text.width() > room {
+                // Whole starts are measured, since a selector can widen the character before it.
+                // By halves, since any number of characters may take no room.
+                let ends = Vec::from_iter(text.char_indices().map(|(end, _)| end));
+                let fitting = ends.partition_point(|&end| text[..end].width() <= room);
+                return clipped.and(style, &text[..ends[fitting - 1]]).and(style, '…');
             }
-            room = room.saturating_sub(kept.width());
-            clipped = clipped.and(style, kept);
+            room -= text.width();
+            clipped = clipped.and(style, text);
         }
         clipped
     }
@@ -130,5 +128,11 @@ mod tests {
         assert_eq!(Text::plain("日本語の説明").clipped(6).render(false), "日本…");
         assert_eq!(Text::plain("ab").and(PLAIN, "cdef").clipped(4).render(false), "abc…");
         assert_eq!(Text::plain("abcd").clipped(4).render(false), "abcd");
+    }
+
+    #[test]
+    fn a_line_with_a_great_many_accents_is_clipped_too() {
+        let heap = format!("a{}", "\u{301}".repeat(300_000));
+        assert_eq!(Text::plain(format!("{heap}bcd")).clipped(3).render(false), heap + "b…");
     }
 }

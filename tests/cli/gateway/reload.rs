@@ -103,11 +103,15 @@ fn protection_is_an_operation_that_outlives_the_skill() {
     let say = |verb| home.run(["skills", verb, "notes"]).success().stdout.clone();
 
     assert_eq!(say("protect"), "Protected notes\nTo undo: anyy skills unprotect notes\n");
-    assert_eq!(say("protect"), "notes is already protected\n");
+    assert!(say("protect").ends_with("), enabled, protected\n"));
+    assert_eq!(home.json(["skills", "protect", "notes"])["changes"][0]["protected"], true);
     say("uninstall");
     home.install(&home.package("notes").file("more.md", "more"));
     assert_eq!(home.skill("notes")["protected"], true);
     assert_eq!(say("unprotect"), "Unprotected notes\nTo undo: anyy skills protect notes\n");
-    assert_eq!(say("unprotect"), "notes is not protected\n");
+    let again = say("unprotect");
+    assert!(
+        again.starts_with("notes is unchanged: at v2 (") && again.ends_with(" not protected\n")
+    );
     assert_eq!(home.operations().len(), 5);
 }

@@ -1,13 +1,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use anyy_library::{DayEdge, Error, Export, Exported, GitExport, SigningKey, Until, some_of};
+use anyy_library::{DayEdge, Export, Exported, GitExport, SigningKey, Until, some_of};
 use indicatif::HumanBytes;
 
 use super::git_export;
 use crate::commands::Ran;
 use crate::context::Context;
-use crate::failure::{Exit, Failure};
+use crate::failure::Failure;
 use crate::output::style::{CAUTION, FAINT, PLAIN, STRONG};
 use crate::output::{Terminal, Text, phrases};
 
@@ -56,7 +56,7 @@ impl Arguments {
             Format::Git if self.with_snapshots || self.sign.is_some() => {
                 let message = "a Git export holds no snapshots, and is not signed";
                 let hint = "leave out `--with-snapshots` and `--sign`, or leave out `--format git`";
-                Err(Failure { exit: Exit::Usage, ..Failure::new("usage", message, hint) })
+                Err(Failure::misuse(message, hint))
             }
             Format::Git => {
                 git_export::run(GitExport { output: self.output, until }, context, terminal)
@@ -72,7 +72,7 @@ impl Arguments {
         };
         let exported = match send(None) {
             Err(error) if error.code() == "needs_passphrase" && terminal.can_ask() => {
-                send(Some(ask_passphrase().map_err(Error::from)?))
+                send(Some(ask_passphrase()?))
             }
             other => other,
         };

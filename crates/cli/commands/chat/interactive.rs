@@ -13,7 +13,7 @@ use rustyline::error::ReadlineError;
 
 use super::interrupts::Interrupts;
 use super::screen::Screen;
-use super::{editor, io_failure, news};
+use super::{editor, news};
 use crate::commands::Ran;
 use crate::failure::{Exit, Failure};
 use crate::output::style::{ACCENT, FAINT, PLAIN, STRONG};
@@ -45,7 +45,7 @@ struct Shared {
 
 pub(super) fn run(mut chat: Chat, client: &Client, terminal: &mut Terminal, yes: bool) -> Ran {
     let stderr = terminal.stderr();
-    let interrupts = Interrupts::watch().map_err(io_failure)?;
+    let interrupts = Interrupts::watch()?;
     let mut editor = editor::new(client).map_err(editor_failure)?;
     for input in chat.inputs() {
         let _ = editor.add_history_entry(input);
@@ -109,7 +109,7 @@ fn greet(stderr: &Stderr, chat: &Chat) {
 }
 
 fn editor_failure(error: ReadlineError) -> Failure {
-    io_failure(io::Error::other(format!("failed to read from the terminal: {error}")))
+    io::Error::other(format!("failed to read from the terminal: {error}")).into()
 }
 
 impl Background {

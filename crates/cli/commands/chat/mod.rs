@@ -74,9 +74,7 @@ impl Arguments {
             Some(message) => message,
             None if !io::stdin().is_terminal() => piped_message()?,
             None if terminal.json => {
-                let failure =
-                    Failure::new("usage", "`--json` takes one message", "give it with `-p`");
-                return Err(Failure { exit: Exit::Usage, ..failure });
+                return Err(Failure::misuse("`--json` takes one message", "give it with `-p`"));
             }
             None => return interactive::run(chat, &context.client, terminal, self.yes),
         };
@@ -92,7 +90,7 @@ fn tools(names: &[String]) -> Result<Vec<Tool>, Failure> {
 
 fn piped_message() -> Result<String, Failure> {
     let mut bytes = vec![];
-    io::stdin().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(io_failure)?;
+    io::stdin().take(MAX_MESSAGE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_MESSAGE_BYTES {
         return Err(anyy_session::Error::MessageTooLarge.into());
     }
@@ -100,8 +98,4 @@ fn piped_message() -> Result<String, Failure> {
         Failure::new("not_text", "the piped message is not UTF-8 text", "save it as UTF-8")
     })?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end().to_owned())
-}
-
-fn io_failure(error: io::Error) -> Failure {
-    anyy_library::Error::from(error).into()
 }

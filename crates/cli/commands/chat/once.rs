@@ -5,8 +5,8 @@ use anyy_session::{CancellationToken, Chat, Report};
 use serde::Serialize;
 
 use super::interrupts::Interrupts;
+use super::news;
 use super::screen::Screen;
-use super::{io_failure, news};
 use crate::commands::Ran;
 use crate::failure::{Exit, Failure};
 use crate::output::Terminal;
@@ -23,7 +23,7 @@ struct Exchange {
 }
 
 pub(super) fn run(mut chat: Chat, message: &str, terminal: &mut Terminal, yes: bool) -> Ran {
-    let interrupts = Interrupts::watch().map_err(io_failure)?;
+    let interrupts = Interrupts::watch()?;
     match interrupts.during(|cancel| exchange(&mut chat, message, terminal, yes, cancel)) {
         Ok(exchange) => {
             Ok(terminal

@@ -2,7 +2,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 
 use anyy_gateway::Status;
-use anyy_library::{Error, Refusal};
+use anyy_library::Refusal;
 use serde::Deserialize;
 
 use super::{Port, status};
@@ -39,7 +39,7 @@ pub(crate) fn in_background(
     terminal: &Terminal,
     port: Option<u16>,
 ) -> Result<Status, Failure> {
-    let (notices, last_line) = spawn(context, port).map_err(Error::from)?;
+    let (notices, last_line) = spawn(context, port)?;
     for notice in notices {
         terminal.stderr().notice(notice.trim_start_matches("note: "));
     }

@@ -24,7 +24,7 @@ impl Arguments {
         root.build();
         let commands = with_descendants(&root);
         if let Some(folder) = self.man {
-            man::write_pages(&commands, &folder).map_err(anyy_library::Error::from)?;
+            man::write_pages(&commands, &folder)?;
             return Ok(terminal.show(serde_json::json!({ "pages": commands.len() }), |_, _| ()));
         }
         let page = markdown::page(&commands);

@@ -98,6 +98,8 @@ impl UnlinkArguments {
 }
 
 fn show(terminal: &mut Terminal, linked: Linked, lines: Vec<Text>) -> Exit {
+    let made = [&linked.added, &linked.adopted, &linked.removed];
+    terminal.has_changed = made.iter().any(|it| !it.is_empty());
     let exit = if linked.unfinished { Exit::Unfinished } else { Exit::Done };
     terminal.show(linked, |terminal, linked| {
         lines.into_iter().for_each(|line| terminal.line(line));

@@ -1,6 +1,5 @@
 mod catalog;
 mod diff;
-mod enable;
 mod history;
 mod inspect;
 mod install;
@@ -8,12 +7,12 @@ mod link;
 mod list;
 mod lock;
 mod pack;
-mod protect;
 mod reload;
 mod rollback;
 mod roots;
 mod save;
 mod status;
+mod switch;
 mod sync;
 mod trust;
 mod uninstall;
@@ -42,16 +41,16 @@ pub(crate) enum Command {
     Uninstall(uninstall::Arguments),
     /// Turn a disabled skill on again
     #[command(after_help = "Example:\n  anyy skills enable meeting-notes")]
-    Enable(enable::Arguments),
+    Enable(switch::Arguments),
     /// Turn a skill off, and keep it off through any install or rollback
     #[command(after_help = "Example:\n  anyy skills disable meeting-notes -m \"under review\"")]
-    Disable(enable::Arguments),
+    Disable(switch::Arguments),
     /// Keep agents from changing a skill through skill_manage
     #[command(after_help = "Example:\n  anyy skills protect meeting-notes")]
-    Protect(protect::Arguments),
+    Protect(switch::Arguments),
     /// Let agents change a protected skill again
     #[command(after_help = "Example:\n  anyy skills unprotect meeting-notes")]
-    Unprotect(protect::Arguments),
+    Unprotect(switch::Arguments),
     /// Show a skill's revisions, and the moves between them
     History(history::Arguments),
     /// Compare two states of a skill
@@ -91,10 +90,10 @@ impl Command {
             Self::Install(arguments) => arguments.run(context, terminal),
             Self::Rollback(arguments) => arguments.run(context, terminal),
             Self::Uninstall(arguments) => arguments.run(context, terminal),
-            Self::Enable(arguments) => arguments.run(true, context, terminal),
-            Self::Disable(arguments) => arguments.run(false, context, terminal),
-            Self::Protect(arguments) => arguments.run(true, context, terminal),
-            Self::Unprotect(arguments) => arguments.run(false, context, terminal),
+            Self::Enable(arguments) => arguments.enable(true, context, terminal),
+            Self::Disable(arguments) => arguments.enable(false, context, terminal),
+            Self::Protect(arguments) => arguments.protect(true, context, terminal),
+            Self::Unprotect(arguments) => arguments.protect(false, context, terminal),
             Self::Reload(arguments) => arguments.run(context, terminal),
             Self::History(arguments) => arguments.run(context, terminal),
             Self::Diff(arguments) => arguments.run(context, terminal),

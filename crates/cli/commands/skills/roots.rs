@@ -35,6 +35,7 @@ impl Command {
             Self::List => Roots::List,
         };
         let list = context.client.send(request.clone())?;
+        terminal.has_changed = list.changed.is_some();
         let exit = if list.unfinished { Exit::Unfinished } else { Exit::Done };
         terminal.show(list, |terminal, RootList { roots, changed, notices, .. }| {
             match (request, changed) {

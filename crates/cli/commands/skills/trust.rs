@@ -27,6 +27,7 @@ pub(crate) struct Arguments {
 impl Arguments {
     pub(super) fn run(self, context: &Context, terminal: &mut Terminal) -> Ran {
         let answer = context.client.send(Trust { folder: self.dir, revoke: self.revoke })?;
+        terminal.has_changed = answer.changed;
         Ok(terminal.show(answer, |terminal, answer| {
             let state = match (answer.trusted, answer.changed) {
                 (true, true) => " is now trusted",

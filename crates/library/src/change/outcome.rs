@@ -51,6 +51,7 @@ pub struct ChangeView {
     pub snapshot: Option<RevisionId>,
     pub snapshot_number: Option<u64>,
     pub enabled: bool,
+    pub protected: bool,
     /// The file whose content was purged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<SkillPath>,
@@ -143,6 +144,7 @@ impl ChangeView {
             snapshot: change.snapshot,
             snapshot_number: find(change.snapshot)?.map(|it| it.number),
             enabled: !change.state.disabled,
+            protected: change.state.protected,
             path: change.path.clone(),
             edited: vec![],
             snapshot_unusable: false,
