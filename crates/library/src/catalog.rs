@@ -115,6 +115,23 @@ pub(crate) fn listing(client: &Client, audience: Audience) -> Result<Listing> {
     Ok(Listing { skills, notices })
 }
 
+/// The rows of one name, for a model. Nothing shadows a managed skill, so its own is enough.
+pub(crate) fn rows_of(client: &Client, name: &SkillName) -> Result<Vec<Listed>> {
+    let managed = match &client.resident {
+        Some(it) => it.census(client).managed.iter().find(|it| it.name == *name).cloned(),
+        None => client.read(|store| {
+            let skill = Some(store.skill(name)?).filter(|it| it.state.in_force().is_some());
+            Ok(skill.map(|skill| Checkouts::open(client, store).row(name.clone(), skill, None).0))
+        })?,
+    };
+    let mut rows = match managed {
+        Some(row) => vec![row],
+        None => listing(client, Audience::Model)?.skills,
+    };
+    rows.retain(|it| it.name == *name);
+    Ok(rows)
+}
+
 /// The first row of a name is the skill that the name stands for.
 fn is_out_of_the_running(skill: &Listed) -> bool {
     skill.source != Source::Managed && skill.problem.is_some()

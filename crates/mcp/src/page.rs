@@ -24,7 +24,7 @@ impl Page {
             name.ok_or_else(|| ErrorData::invalid_params("this server gave no such cursor", None))
         });
         let after = after.transpose()?;
-        let mut skills = client.send(Shelf).map_err(failure)?;
+        let mut skills = client.send(Shelf::default()).map_err(failure)?;
         skills.retain(|it| is_listed(it) && Some(&it.name) > after.as_ref());
         let next = (skills.len() > size).then(|| format!("{AFTER}{}", skills[size - 1].name));
         skills.truncate(size);

@@ -3,7 +3,7 @@
 //! Models read these listings, so a skill that only a person may start is not in them. It is still
 //! served to whoever has its URI, as its prompt needs.
 
-use anyy_library::{Client, Content, Manifest, Manifests, SkillName};
+use anyy_library::{Client, Content, Manifest, Manifests, Shelf, Shelved};
 use rmcp::ErrorData;
 use rmcp::model::{
     GetSkillResult, ListResourceTemplatesResult, ListResourcesResult, ListSkillsResult,
@@ -25,14 +25,16 @@ pub(crate) fn list_skills(
     cursor: Option<&str>,
 ) -> Result<ListSkillsResult, ErrorData> {
     let page = Page::read(client, cursor, SKILLS_IN_A_PAGE, |it| it.model_invocable)?;
-    let skills = skills(client, page.skills.into_iter().map(|it| it.name).collect())?;
+    let skills = skills(client, page.skills)?;
     Ok(ListSkillsResult { next_cursor: page.next, ..ListSkillsResult::with_all_items(skills) })
 }
 
 pub(crate) fn get_skill(client: &Client, uri: &str) -> Result<GetSkillResult, ErrorData> {
-    let name = uri::parse(uri).and_then(|it| it.name.parse().ok());
-    let skill = skills(client, Vec::from_iter(name))?.into_iter().find(|it| it.uri == uri);
-    skill.map(GetSkillResult::new).ok_or_else(|| ErrorData::invalid_params(not_served(uri), None))
+    let missing = || ErrorData::invalid_params(not_served(uri), None);
+    let name = uri::parse(uri).and_then(|it| it.name.parse().ok()).ok_or_else(missing)?;
+    let shelved = client.send(Shelf { name: Some(name) }).map_err(failure)?;
+    let skill = skills(client, shelved)?.into_iter().find(|it| it.uri == uri);
+    skill.map(GetSkillResult::new).ok_or_else(missing)
 }
 
 /// Only the entry files. The manifests and the template lead to the rest.
@@ -71,8 +73,8 @@ pub(crate) fn read(client: &Client, uri: &str) -> Result<ReadResourceResult, Err
     Ok(ReadResourceResult::new(vec![contents]))
 }
 
-fn skills(client: &Client, names: Vec<SkillName>) -> Result<Vec<Skill>, ErrorData> {
-    client.send(Manifests { names }).map_err(failure)?.into_iter().map(skill).collect()
+fn skills(client: &Client, skills: Vec<Shelved>) -> Result<Vec<Skill>, ErrorData> {
+    client.send(Manifests { skills }).map_err(failure)?.into_iter().map(skill).collect()
 }
 
 fn skill(Manifest { name, frontmatter, files }: Manifest) -> Result<Skill, ErrorData> {

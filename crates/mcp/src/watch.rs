@@ -94,7 +94,7 @@ impl Watch {
     }
 
     fn look(&mut self) -> Vec<ServerNotification> {
-        let Ok(skills) = self.client.send(Shelf) else { return vec![] };
+        let Ok(skills) = self.client.send(Shelf::default()) else { return vec![] };
         let stamps = Vec::from_iter(skills.iter().map(|it| stamp(it.location.as_ref())));
         let skills = Vec::from_iter(skills.into_iter().zip(stamps));
         let mut news = vec![];

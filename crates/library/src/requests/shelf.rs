@@ -18,7 +18,10 @@ use crate::{
 
 /// Lists by name the skills that are enabled, trusted, and neither shadowed nor broken.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Shelf;
+pub struct Shelf {
+    /// Only this one.
+    pub name: Option<SkillName>,
+}
 
 /// A skill on the [`Shelf`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,10 +36,10 @@ pub struct Shelved {
     pub model_invocable: bool,
 }
 
-/// Describes every file of some skills on the [`Shelf`]. Any other name is passed over.
+/// Describes every file of some skills that the [`Shelf`] gave.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Manifests {
-    pub names: Vec<SkillName>,
+    pub skills: Vec<Shelved>,
 }
 
 /// One skill of the answer to [`Manifests`].
@@ -68,8 +71,11 @@ impl Request for Shelf {
     type Response = Vec<Shelved>;
 
     fn serve(self, client: &Client) -> Result<Vec<Shelved>> {
-        let skills = catalog::listing(client, Audience::Model)?.skills.into_iter();
-        let usable = skills.filter(|it| reach(it).0 >= Reach::Person);
+        let skills = match &self.name {
+            Some(name) => catalog::rows_of(client, name)?,
+            None => catalog::listing(client, Audience::Model)?.skills,
+        };
+        let usable = skills.into_iter().filter(|it| reach(it).0 >= Reach::Person);
         let shelved = usable.filter_map(|skill| {
             let Listed { name, description, source, revision, model_invocable, .. } = skill;
             let location = skill.location?;
@@ -82,10 +88,8 @@ impl Request for Shelf {
 impl Request for Manifests {
     type Response = Vec<Manifest>;
 
-    fn serve(mut self, client: &Client) -> Result<Vec<Manifest>> {
-        self.names.sort_unstable();
-        let mut skills = Shelf.serve(client)?;
-        skills.retain(|it| self.names.binary_search(&it.name).is_ok());
+    fn serve(self, client: &Client) -> Result<Vec<Manifest>> {
+        let Self { skills } = self;
         let threads = parallel::threads_for(skills.len() * 4);
         let manifests = client
             .read(|store| Ok(parallel::map(&skills, threads, |it| it.manifest(client, store))))?;
@@ -105,8 +109,8 @@ impl Request for ReadShelved {
     /// `None` if the skill is not on the shelf.
     fn serve(self, client: &Client) -> Result<Self::Response> {
         let path = select::path(&self.path)?;
-        let mut skills = Shelf.serve(client)?.into_iter();
-        let Some(skill) = skills.find(|it| it.name.as_str() == self.name) else { return Ok(None) };
+        let Ok(name) = self.name.parse() else { return Ok(None) };
+        let Some(skill) = Shelf { name: Some(name) }.serve(client)?.pop() else { return Ok(None) };
         let viewed = client.read(|store| {
             View::default().on_disk(client, store, skill.root(), skill.name.clone(), path)
         })?;
