@@ -1,10 +1,9 @@
-use anyy_library::{History, Label, Move, RevisionView, Timeline};
+use anyy_library::{History, Label, Move, RevisionView, Timeline, TimelineEntry};
 
 use crate::commands::Ran;
 use crate::context::Context;
-use crate::output::graph::Graph;
 use crate::output::style::{ADDED, FAINT, PLAIN};
-use crate::output::{Terminal, Text, diff, phrases};
+use crate::output::{Terminal, Text, diff, graph, phrases};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,25 +35,25 @@ impl Arguments {
 }
 
 fn print(terminal: &mut Terminal, timeline: &Timeline, is_filtered: bool) {
-    let mut graph = Graph::new();
-    let mut moves = timeline.moves.iter().peekable();
-    for revision in &timeline.revisions {
-        while let Some(step) = moves.next_if(|step| step.after >= revision.number) {
-            print_move(terminal, &Text::of(FAINT, graph.margin()), step);
-        }
-        // With revisions left out, a line to a parent would lead nowhere.
-        let parent = revision.parent.filter(|_| !is_filtered);
-        let drawn = graph.node(revision.id, parent, if revision.current { '●' } else { '○' });
-        let below = Text::of(FAINT, drawn.below);
+    for row in timeline.rows(!is_filtered) {
+        let below = Text::of(FAINT, graph::margin(&row));
+        let revision = match row.entry {
+            TimelineEntry::Revision(revision) => revision,
+            TimelineEntry::Move(step) => {
+                print_move(terminal, &below, step);
+                continue;
+            }
+        };
+        let node = graph::node(&row, if revision.current { "● " } else { "○ " });
         let (what, how) = headline(revision);
-        print_in_two(terminal, Text::plain(drawn.node).then(what), &below, how);
+        print_in_two(terminal, Text::plain(node).then(what), &below, how);
         print_message(terminal, &below, revision.message.as_deref());
         diff::print(
             terminal,
             &below.clone().and(PLAIN, "  "),
             revision.patch.as_deref().unwrap_or_default(),
         );
-        if let Some(join) = drawn.join {
+        if let Some(join) = graph::join(&row) {
             terminal.line(Text::of(FAINT, join));
         }
     }

@@ -1,6 +1,6 @@
-//! The lines that join revisions to their parents, drawn from the newest down.
+//! A timeline's lanes, as a drawing for each row.
 
-use anyy_library::RevisionId;
+use anyy_library::TimelineRow;
 use maud::{Markup, html};
 
 /// Any further lanes are drawn on top of the last.
@@ -9,12 +9,6 @@ const LANE_WIDTH: usize = 16;
 /// How far down its row a dot is, and where a line that changes lanes has arrived.
 const DOT: usize = 26;
 const JOINED: usize = 54;
-
-/// Each lane runs down to the revision that it waits for. No two wait for the same one.
-#[derive(Default)]
-pub(crate) struct Graph {
-    lanes: Vec<Option<RevisionId>>,
-}
 
 /// The lanes that cross one row.
 pub(crate) struct Slice {
@@ -25,37 +19,16 @@ pub(crate) struct Slice {
     join: Option<(usize, usize)>,
 }
 
-impl Graph {
-    /// For a row that is no revision.
-    pub(crate) fn between(&self) -> Slice {
-        Slice { above: self.open(), below: self.open(), dot: None, join: None }
-    }
-
-    pub(crate) fn revision(&mut self, id: RevisionId, parent: Option<RevisionId>) -> Slice {
-        let above = self.open();
-        let lane = self.lane_of(Some(id)).or_else(|| self.lane_of(None)).unwrap_or_else(|| {
-            self.lanes.push(None);
-            self.lanes.len() - 1
-        });
-        let sibling = parent.and_then(|_| self.lane_of(parent));
-        self.lanes[lane] = parent;
-        let join = sibling.map(|other| (lane.max(other), lane.min(other)));
-        if let Some((ending, _)) = join {
-            self.lanes[ending] = None;
-        }
-        Slice { above, below: self.open(), dot: Some(lane), join }
-    }
-
-    fn open(&self) -> Vec<usize> {
-        (0..self.lanes.len().min(MAX_LANES)).filter(|&lane| self.lanes[lane].is_some()).collect()
-    }
-
-    fn lane_of(&self, id: Option<RevisionId>) -> Option<usize> {
-        self.lanes.iter().position(|&lane| lane == id)
-    }
-}
-
 impl Slice {
+    pub(crate) fn of(row: &TimelineRow<'_>) -> Self {
+        let open = |lanes: &[bool]| {
+            Vec::from_iter((0..lanes.len().min(MAX_LANES)).filter(|&lane| lanes[lane]))
+        };
+        let mut below = open(&row.below);
+        below.retain(|&lane| row.join.is_none_or(|(ending, _)| lane != ending));
+        Self { above: open(&row.above), below, dot: row.dot, join: row.join }
+    }
+
     /// In pixels.
     pub(crate) fn width(&self) -> usize {
         let lanes = self.above.iter().chain(&self.below).copied().chain(self.dot);

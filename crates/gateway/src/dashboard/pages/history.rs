@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use anyy_library::{
-    Diff, History, Kind, Move, Rev, RevisionId, RevisionView, Side, SkillPath, Timeline, phrases,
+    Diff, History, Kind, Move, Rev, RevisionId, RevisionView, Side, SkillPath, Timeline,
+    TimelineEntry, phrases,
 };
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::frame::{Frame, Tab};
-use crate::dashboard::markup::graph::{Graph, Slice};
+use crate::dashboard::markup::graph::Slice;
 use crate::dashboard::markup::parts::{self, Paged, ROWS};
 use crate::dashboard::markup::text::{DATE_AND_TIME, capitalized, change, time, visible};
 use crate::dashboard::markup::url::Url;
@@ -27,17 +28,12 @@ struct Wanted {
     path: Option<SkillPath>,
 }
 
-enum Entry<'a> {
-    Revision(&'a RevisionView),
-    Move(&'a Move),
-}
-
 pub(crate) fn timeline(visit: &Visit) -> Answer {
     let (frame, Wanted { page, .. }) = (Frame::new(visit, Tab::History)?, visit.query()?);
     // One more than the pages up to this one could hold, which shows whether there is a next.
     let max_moves = page.unwrap_or(1).max(1).saturating_mul(ROWS).saturating_add(1);
     let content = load(visit, &frame, max_moves).map(|timeline| {
-        let entries = entries(&timeline);
+        let entries = Vec::from_iter(timeline.rows(true).map(|it| (Slice::of(&it), it.entry)));
         let paged = Paged::new(&entries, page).open_ended(timeline.moves.len() == max_moves);
         let width = paged.rows.iter().map(|(slice, _)| slice.width()).max().unwrap_or(0);
         let numbers = timeline.revisions.iter().map(|it| (it.id, it.number)).collect();
@@ -47,10 +43,10 @@ pub(crate) fn timeline(visit: &Visit) -> Answer {
             ol.card.timeline {
                 @for (slice, entry) in paged.rows {
                     @match entry {
-                        Entry::Revision(it) => li.revision.current[it.current] id={ "v" (it.number) } {
+                        TimelineEntry::Revision(it) => li.revision.current[it.current] id={ "v" (it.number) } {
                             (slice.draw(width)) (revision(visit, &frame, it, &numbers))
                         },
-                        Entry::Move(it) => li.move { (slice.draw(width)) (step(visit, it)) },
+                        TimelineEntry::Move(it) => li.move { (slice.draw(width)) (step(visit, it)) },
                     }
                 }
             }
@@ -87,19 +83,6 @@ pub(crate) fn compare(visit: &Visit) -> Answer {
 pub(super) fn load(visit: &Visit, frame: &Frame, max_moves: usize) -> Answer<Timeline> {
     let (name, max_moves) = (frame.name().to_string(), Some(max_moves));
     visit.send(History { name, max_moves, ..History::default() })
-}
-
-/// Newest first, each with its part of the drawing.
-fn entries(timeline: &Timeline) -> Vec<(Slice, Entry<'_>)> {
-    let (mut graph, mut entries) = (Graph::default(), vec![]);
-    let mut moves = timeline.moves.iter().peekable();
-    for revision in &timeline.revisions {
-        while let Some(step) = moves.next_if(|step| step.after >= revision.number) {
-            entries.push((graph.between(), Entry::Move(step)));
-        }
-        entries.push((graph.revision(revision.id, revision.parent), Entry::Revision(revision)));
-    }
-    entries
 }
 
 /// The current revision and its parent, or else the two newest.
