@@ -185,7 +185,7 @@ impl Chat {
         let records = [skills, Some(Record::Message(message)), seen.map(Record::Seen)];
         journal.append(records.into_iter().flatten().collect(), &self.environment)?;
 
-        notices.extend(damage(journal));
+        notices.extend(storage::damaged(journal.path(), journal.damaged));
         notices.retain(|notice| !self.told.contains(notice));
         self.told.extend(notices.clone());
         let code = "expansion_failed".to_owned();
@@ -217,8 +217,4 @@ fn messages(journal: &Journal) -> impl Iterator<Item = &Message> {
         Record::Message(message) => Some(message),
         _ => None,
     })
-}
-
-fn damage(journal: &Journal) -> Option<Notice> {
-    (journal.damaged > 0).then(|| storage::damaged(journal.path(), journal.damaged))
 }

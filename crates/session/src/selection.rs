@@ -90,7 +90,7 @@ impl Selection {
     }
 
     /// Whether the model can load a file. Only then is it given a catalog.
-    pub fn has_reader(&self) -> bool {
+    pub(crate) fn has_reader(&self) -> bool {
         self.has(Tool::Read) || self.has(Tool::Bash)
     }
 

@@ -44,7 +44,7 @@ impl Trail {
         for path in [storage::transcript(profile, &id)].into_iter().chain(reviews) {
             let (records, damaged) = storage::read(&path)?;
             admissions.extend(entries(records));
-            notices.extend((damaged > 0).then(|| storage::damaged(&path, damaged)));
+            notices.extend(storage::damaged(&path, damaged));
         }
         admissions.sort_by_key(|it| it.message);
 

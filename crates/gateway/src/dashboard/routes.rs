@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use axum::routing::{self, MethodFilter, MethodRouter};
 
 use super::api::{changes, downloads, reads};
-use super::pages::{activity, changes as previews, files, history, install, skill, skills};
+use super::pages::{activity, changes as previews, files, history, install, search, skill, skills};
 use super::refused::Refused;
 use super::visit::{self, Job};
 use super::{Site, assets, events};
@@ -24,7 +24,7 @@ pub(super) fn router(site: Arc<Site>) -> Router {
         .route("/skills/{name}/history", get(history::timeline))
         .route("/skills/{name}/diff", get(history::compare))
         .route("/skills/{name}/rollback", get(previews::rollback))
-        .route("/counts", get(skills::counts))
+        .route("/counts", get(search::counts))
         .route("/install", get(install::start))
         .route("/install/preview", post(install::preview))
         .route("/activity", get(activity::log))

@@ -74,7 +74,7 @@ pub(crate) fn find(profile: &Profile, typed: &str) -> Result<String> {
     }
 }
 
-pub(crate) fn damaged(path: &Path, lines: usize) -> Notice {
+pub(crate) fn damaged(path: &Path, lines: usize) -> Option<Notice> {
     let message = format!("left out {lines} damaged line(s) of {}", path.display());
-    Notice { code: "damaged_conversation".into(), message }
+    (lines > 0).then(|| Notice { code: "damaged_conversation".into(), message })
 }

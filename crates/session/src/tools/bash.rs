@@ -11,8 +11,9 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::clip::Clip;
 use super::place::Place;
-use super::{Answered, Clip, read};
+use super::{Answered, read};
 use crate::Question;
 use crate::storage::is_secret;
 use crate::turn::Turn;

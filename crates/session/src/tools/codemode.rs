@@ -12,7 +12,8 @@ use rquickjs::{CaughtError, Context, Ctx, Exception, Function, Object, Promise, 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answered, Clip};
+use super::Answered;
+use super::clip::Clip;
 use crate::turn::Turn;
 use crate::{Selection, Tool};
 
@@ -186,7 +187,7 @@ fn as_text<'js>(ctx: &Ctx<'js>, value: rquickjs::Value<'js>) -> String {
     let is_data = value.is_object() && !value.is_error();
     let json = is_data.then(|| ctx.json_stringify(value.clone()).ok()??.to_string().ok()).flatten();
     let text = json.or_else(|| value.get::<Coerced<String>>().ok().map(|it| it.0));
-    let mut clip = Clip::default();
-    clip.push(text.as_deref().unwrap_or("[unprintable]").as_bytes());
-    if clip.head.is_empty() { String::new() } else { clip.finish("") }
+    let (text, mut clip) = (text.as_deref().unwrap_or("[unprintable]"), Clip::default());
+    clip.push(text.as_bytes());
+    if text.is_empty() { String::new() } else { clip.finish("") }
 }

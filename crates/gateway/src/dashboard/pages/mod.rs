@@ -6,5 +6,6 @@ pub(crate) mod files;
 mod frame;
 pub(crate) mod history;
 pub(crate) mod install;
+pub(crate) mod search;
 pub(crate) mod skill;
 pub(crate) mod skills;

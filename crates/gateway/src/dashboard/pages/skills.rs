@@ -1,81 +1,18 @@
 //! The catalog.
 
 use anyy_library::{List, Listed, Source, phrases};
-use axum::Json;
-use axum::response::IntoResponse;
 use maud::{Markup, html};
-use serde::Deserialize;
-use serde_json::json;
 
-use crate::dashboard::api::reads::edits_among;
+use super::search::{Filter, Found, Row, SOURCES, STATES, edited, search};
 use crate::dashboard::markup::parts::{self, Paged};
 use crate::dashboard::markup::text::{capitalized, clipped, number, with_code, words};
 use crate::dashboard::markup::url::Url;
 use crate::dashboard::markup::{icons, layout};
-use crate::dashboard::refused::{Answer, Refused};
+use crate::dashboard::refused::Answer;
 use crate::dashboard::visit::Visit;
 
-const STATES: [&str; 8] =
-    ["", "enabled", "disabled", "edited", "protected", "shadowed", "broken", "removed"];
-const SOURCES: [Source; 4] = [Source::Managed, Source::Local, Source::External, Source::Bundled];
 /// As much of a description as two lines could show.
 const DESCRIPTION_BYTES: usize = 1024;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Filter {
-    q: String,
-    state: String,
-    source: String,
-    page: Option<usize>,
-}
-
-/// A skill, and whether it is the one that its name stands for.
-type Row<'a> = (&'a Listed, bool);
-
-/// What a search finds. The catalog knows of neither edits nor removed skills, so those are looked
-/// for only when they are wanted.
-struct Found<'a> {
-    listed: Vec<Row<'a>>,
-    edited: Option<Vec<Row<'a>>>,
-    removed: Option<Vec<Row<'a>>>,
-}
-
-impl Filter {
-    fn of(visit: &Visit) -> Answer<Self> {
-        let filter: Self = visit.query()?;
-        let Self { state, source, .. } = &filter;
-        let is_source = source.is_empty() || SOURCES.map(phrases::source).contains(&&**source);
-        if !STATES.contains(&&**state) || !is_source {
-            return Err(Refused::malformed("there is no such state or source to filter by"));
-        }
-        Ok(filter)
-    }
-}
-
-impl<'a> Found<'a> {
-    /// `None` for a state that was not looked for.
-    fn rows(&self, source: &str, state: &str) -> Option<impl Iterator<Item = Row<'a>>> {
-        let (rows, state) = match state {
-            "edited" => (self.edited.as_ref()?, ""),
-            "removed" => (self.removed.as_ref()?, ""),
-            _ => (&self.listed, state),
-        };
-        Some(rows.iter().copied().filter(move |(it, _)| is_from(it, source) && is_in(it, state)))
-    }
-}
-
-/// What the page's script asks for once the page is drawn, since it takes longer to find.
-pub(crate) fn counts(visit: &Visit) -> Answer {
-    let Filter { q, source, .. } = Filter::of(visit)?;
-    let [listed, removed] = [false, true].map(|removed| visit.send(List { removed }));
-    let (listed, removed) = (listed?.skills, removed?.skills);
-    let [listed, removed] = [&listed, &removed].map(|skills| {
-        Vec::from_iter(search(skills, &q).into_iter().filter(|(it, _)| is_from(it, &source)))
-    });
-    let edited = Vec::from_iter(edited(visit, &listed)?.into_iter().map(|(it, _)| &it.name));
-    Ok(Json(json!({ "edited": edited, "removed": removed.len() })).into_response())
-}
 
 pub(crate) fn list(visit: &Visit) -> Answer {
     let filter = Filter::of(visit)?;
@@ -118,45 +55,6 @@ pub(crate) fn list(visit: &Visit) -> Answer {
         }
     };
     layout::page(visit, "Skills", content)
-}
-
-/// Those that have every word. The ones that have them all in their name come first.
-fn search<'a>(skills: &'a [Listed], query: &str) -> Vec<Row<'a>> {
-    let query = query.to_lowercase();
-    let words: Vec<&str> = query.split_whitespace().collect();
-    let (mut by_name, mut by_description) = (vec![], vec![]);
-    for (at, skill) in skills.iter().enumerate() {
-        let row = (skill, at == 0 || skills[at - 1].name != skill.name);
-        let mut missing = words.iter().filter(|it| !skill.name.as_str().contains(**it)).peekable();
-        if missing.peek().is_none() {
-            by_name.push(row);
-        } else {
-            let description = skill.description.to_lowercase();
-            by_description.extend(missing.all(|it| description.contains(*it)).then_some(row));
-        }
-    }
-    [by_name, by_description].concat()
-}
-
-fn is_from(skill: &Listed, source: &str) -> bool {
-    source.is_empty() || phrases::source(skill.source) == source
-}
-
-fn is_in(skill: &Listed, state: &str) -> bool {
-    match state {
-        "" => true,
-        "enabled" => skill.enabled,
-        _ => phrases::states(skill).any(|it| it == state),
-    }
-}
-
-fn edited<'a>(visit: &Visit, rows: &[Row<'a>]) -> Answer<Vec<Row<'a>>> {
-    let managed = rows.iter().copied().filter(|(it, _)| it.source == Source::Managed);
-    let edits =
-        edits_among(visit, managed.clone().map(|(it, _)| it.name.clone()).collect())?.skills;
-    Ok(managed
-        .filter(|(it, _)| edits.binary_search_by_key(&&it.name, |it| &it.name).is_ok())
-        .collect())
 }
 
 /// Each choice says how many it would find.
