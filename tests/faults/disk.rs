@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::image::{Image, Inode, Node, WORK};
-use crate::trace::Call;
+use crate::seen::place;
+use crate::trace::{Call, READS};
 
 const SECTOR: usize = 512;
 
@@ -171,6 +172,7 @@ impl Disk {
                 *offset = call.result.unwrap() + if call.name == "read" { *offset } else { 0 };
                 return;
             }
+            name if READS.contains(&name) => return,
             "openat" if !call.has("O_CREAT") && call.has("O_RDONLY") => return,
             "openat" if found.is_none() => {
                 self.create(path, Node::File { bytes: vec![], executable: call.is_executable() })
@@ -256,6 +258,14 @@ impl Disk {
             (self.live.find(path.parent().unwrap()).unwrap(), name.to_owned(), inode)
         });
         Effect::Names(entries.collect())
+    }
+
+    /// What a step syncs, as a [`place`] with `ID` for each hash.
+    pub(crate) fn synced(&self, at: usize) -> Option<String> {
+        let Step { label, effect, .. } = &self.steps[at];
+        let path = place(label.split_once(' ').filter(|_| effect.is_sync())?.1);
+        let hashes = path.split(|it: char| !it.is_ascii_hexdigit()).filter(|it| it.len() >= 32);
+        Some(hashes.fold(path.to_owned(), |path, hash| path.replace(hash, "ID")))
     }
 
     pub(crate) fn find_steps(&self, is_wanted: impl Fn(&Effect) -> bool) -> Vec<usize> {

@@ -9,12 +9,14 @@ mod image;
 mod inert;
 mod limited;
 mod power;
+mod second_attempts;
 mod seen;
 mod stories;
 mod story;
 #[allow(dead_code, unused_imports, reason = "the other test program uses the rest")]
 #[path = "../cli/support/mod.rs"]
 mod support;
+mod syncs;
 mod trace;
 
 /// How many random crash states to try at each step, and kinds of fault at each call.
@@ -32,12 +34,17 @@ macro_rules! test_each {
 
             #[test]
             fn needs_each_of_its_syncs() {
-                crate::power::drop_each_sync(crate::stories::$story());
+                crate::syncs::drop_each(crate::stories::$story());
             }
 
             #[test]
             fn tells_the_truth_whichever_call_fails() {
                 crate::failing::fail_each_call(crate::stories::$story());
+            }
+
+            #[test]
+            fn tells_the_truth_whichever_read_fails() {
+                crate::failing::fail_each_read(crate::stories::$story());
             }
         }
     )*};
@@ -61,6 +68,15 @@ test_each!(
     a_log_that_lost_its_end,
     a_commit_that_fails,
     links,
+    adoption,
+    a_link_in_place_of_a_checkout,
     export_and_pack,
+    an_export_over_another,
     git_export,
 );
+
+/// An MCP server's exit status says nothing of its calls, so no call of it is made to fail.
+#[test]
+fn a_patch_over_hand_edits_outlasts_a_power_cut_at_any_step() {
+    power::cut_everywhere(stories::a_patch_over_hand_edits());
+}

@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::disk::{Disk, Effect, Fate};
 use crate::image::Node;
 use crate::scale;
-use crate::seen::{PROFILE, SINCE, place};
-use crate::story::{Act, Expected, Kind, Story};
+use crate::seen::{PROFILE, SINCE};
+use crate::story::{Expected, Kind, Story};
 
 struct Cuts<'a> {
     story: &'a Story,
@@ -44,7 +44,7 @@ pub(crate) fn cut_everywhere(story: Story) {
 }
 
 /// The most is at risk here, and any earlier cut since the last sync leaves a part of it.
-fn is_before_a_sync(disk: &Disk, end: usize) -> bool {
+pub(crate) fn is_before_a_sync(disk: &Disk, end: usize) -> bool {
     let is_sync = |at: usize| disk.steps[at].effect.is_sync();
     end == disk.steps.len() || is_sync(end) && !is_sync(end - 1)
 }
@@ -78,11 +78,11 @@ impl Cuts<'_> {
 
     fn cut_recovery(&mut self, mut disk: Disk, mut expected: Expected, case: &str) {
         let act = &self.story.acts[expected.done.end() - 1];
-        if act.kind != Kind::Resumable
-            && disk.live.find(&Path::new(PROFILE).join("skills/notes")).is_some()
-        {
+        let checkout = Path::new(PROFILE).join("skills/notes");
+        let is_folder = |it: usize| matches!(disk.live.0[it], Node::Folder(_));
+        if act.kind != Kind::Resumable && disk.live.find(&checkout).is_some_and(is_folder) {
             let file = Node::File { bytes: SINCE.into(), executable: false };
-            disk.add(&Path::new(PROFILE).join("skills/notes").join(SINCE), file);
+            disk.add(&checkout.join(SINCE), file);
             expected.has_edit = true;
         }
         let start = disk.steps.len();
@@ -97,64 +97,4 @@ impl Cuts<'_> {
             }
         }
     }
-}
-
-/// Takes each sync out of the story in turn, and looks for a power cut that then does harm.
-pub(crate) fn drop_each_sync(story: Story) {
-    let (disk, mut figures) = (&story.disk, vec![]);
-    let mut unused = story.spare.clone();
-    for sync in disk.find_steps(Effect::is_sync) {
-        let label = &disk.steps[sync].label;
-        let path = place(label.split_once(' ').unwrap().1);
-        // These prepare for a commit that never comes.
-        let is_refused = |act: &Act| act.kind == Kind::Refused && act.steps.contains(&sync);
-        let is_in_vain = path.starts_with("staging") && story.acts.iter().any(is_refused);
-        if !is_in_vain && !is_needed(&story, sync) {
-            let is_it =
-                |it: &&str| it.strip_suffix('*').map_or(*it == path, |it| path.starts_with(it));
-            match unused.iter().position(is_it) {
-                Some(at) => drop(unused.remove(at)),
-                None if story.spare.iter().any(|it| it.ends_with('*') && is_it(it)) => {}
-                None => {
-                    story.note(Err(format!("step {sync} ({label}) is not needed")), String::new)
-                }
-            }
-        }
-    }
-    for spare in unused {
-        story.note(Err(format!("{spare:?} is needed after all, or is not synced")), String::new);
-    }
-    for act in story.acts.iter().filter(|it| matches!(it.kind, Kind::Atomic | Kind::Resumable)) {
-        // Threads of their own see to the index and to old folders.
-        let is_aside = |it: &str| {
-            it.contains("/index.") || it.starts_with("unlinkat") || it.starts_with("rmdir")
-        };
-        let steps = disk.steps[act.steps.clone()].iter().filter(|it| !is_aside(&it.label));
-        let mut is_sync: Vec<_> = steps.map(|it| it.effect.is_sync()).collect();
-        let count = |all: &[bool]| all.iter().filter(|it| **it).count();
-        let syncs = count(&is_sync);
-        is_sync.dedup();
-        figures.push(format!("`{}` makes {syncs} syncs in {} rounds", act.line, count(&is_sync)));
-    }
-    story.finish(&figures.join("; "));
-}
-
-fn is_needed(story: &Story, sync: usize) -> bool {
-    let mut without = story.disk.clone();
-    without.steps[sync].effect = Effect::Settled(0..0);
-    (sync + 1..=without.steps.len()).any(|end| {
-        let Some(expected) = story.expected(end) else { return false };
-        if !expected.is_at_rest && !is_before_a_sync(&without, end) {
-            return false;
-        }
-        let (was, is) = (story.disk.durable(end), without.durable(end));
-        let exposed: Vec<usize> = (0..end).filter(|&at| was[at] && !is[at]).collect();
-        let does_harm = |lost: &[usize]| {
-            let fate = |at| if lost.contains(&at) { Fate::Lost } else { Fate::Kept };
-            story.judge(&without.cut(end, fate), &expected).is_err()
-        };
-        let unsynced: Vec<usize> = (0..end).filter(|&at| !is[at]).collect();
-        !exposed.is_empty()
-            && (does_harm(&unsynced) || does_harm(&exposed) || exposed.chunks(1).any(does_harm))
-    })
 }

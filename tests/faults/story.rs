@@ -19,8 +19,10 @@ pub(crate) struct Story {
     pub(crate) acts: Vec<Act>,
     /// What the file system cannot do, as faults of every command.
     pub(crate) lacks: Vec<String>,
-    /// The syncs that this story can do without, each by its path, or several by a start and `*`.
+    /// The path of each sync that this story can do without, and another cannot.
     pub(crate) spare: Vec<&'static str>,
+    /// A folder that the last command syncs with all below it, not knowing which has changed.
+    pub(crate) walk: Option<&'static str>,
     minute: u32,
     seen: RefCell<HashMap<blake3::Hash, Result<Rc<Seen>, String>>>,
     /// The first case of each kind of failure.
@@ -50,9 +52,11 @@ pub(crate) enum Kind {
     Refused,
     /// A command that meets a fault, and cannot say.
     InDoubt,
+    /// A command that is killed.
+    Killed,
     /// By hand, and on the disk.
     Edit,
-    /// By hand, and not synced. Only the next command's success vouches for it.
+    /// By hand, and not synced. Only the next command's commit vouches for it.
     FreshEdit,
 }
 
@@ -79,9 +83,9 @@ impl Expected {
 
 impl Story {
     pub(crate) fn new() -> Self {
-        let (acts, lacks, spare, seen, failures) = Default::default();
+        let (acts, lacks, spare, walk, seen, failures) = Default::default();
         let (home, disk) = (TestHome::inside(Path::new("/dev/shm")), Disk::new(Image::default()));
-        Self { home, disk, acts, lacks, spare, minute: 0, seen, failures }
+        Self { home, disk, acts, lacks, spare, walk, minute: 0, seen, failures }
     }
 
     pub(crate) fn wait_a_minute(&mut self) {
@@ -132,7 +136,17 @@ impl Story {
         self.acts.push(Act { kind, line: line.into(), clock, calls, steps, before });
     }
 
-    fn trace(&self, line: &str, clock: &str, faults: &[&str]) -> (Run, Vec<Call>) {
+    /// Runs a command, as far as its last sync of `path`.
+    pub(crate) fn kill(&mut self, line: &str, path: &str) {
+        self.act(Kind::Killed, line, &[]);
+        let steps = &mut self.acts.last_mut().unwrap().steps;
+        let sync = steps.clone().rfind(|&at| self.disk.synced(at).is_some_and(|it| it == path));
+        steps.end = sync.unwrap_or_else(|| panic!("`{line}` does not sync {path:?}"));
+        self.disk = self.disk.until(steps.end);
+        self.disk.live.write(&self.home.path());
+    }
+
+    pub(crate) fn trace(&self, line: &str, clock: &str, faults: &[&str]) -> (Run, Vec<Call>) {
         let line = line.replace('~', self.home.path().to_str().unwrap());
         let words = [env!("CARGO_BIN_EXE_anyy"), "--json"].into_iter().chain(line.split(' '));
         let faults = self.lacks.iter().cloned().chain(faults.iter().map(|&it| it.into()));
@@ -191,13 +205,17 @@ impl Story {
     pub(crate) fn expected(&self, end: usize) -> Option<Expected> {
         let at = self.acts.iter().position(|it| end <= it.steps.end)?;
         let (act, previous) = (&self.acts[at], at.checked_sub(1).map(|it| self.acts[it].kind));
-        let first = at - usize::from(previous == Some(Kind::InDoubt));
+        let first = at - usize::from(matches!(previous, Some(Kind::InDoubt | Kind::Killed)));
+        let is_committed = || {
+            (act.steps.start..end)
+                .any(|it| self.disk.synced(it).is_some_and(|it| it == "store/log"))
+        };
         match act.kind {
-            Kind::Edit | Kind::FreshEdit => None,
+            Kind::Edit | Kind::FreshEdit | Kind::Killed => None,
             _ if end == act.steps.end && act.kind != Kind::InDoubt => Some(Expected::after(at + 1)),
             // Until it has said so, a failing command may still take effect.
             Kind::Refused => None,
-            _ if previous == Some(Kind::FreshEdit) => None,
+            _ if previous == Some(Kind::FreshEdit) && !is_committed() => None,
             _ => Some(Expected::within(first..=at + 1)),
         }
     }

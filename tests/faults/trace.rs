@@ -13,6 +13,13 @@ const CALLS: &str = "?open,?creat,openat,?openat2,?mkdir,mkdirat,?mknod,mknodat,
     fallocate,fsync,fdatasync,sync,syncfs,?sync_file_range,msync,io_uring_setup,flock,\
     read,lseek";
 
+/// The file that is each command's standard input, if a story has written it.
+pub(crate) const INPUT: &str = "input";
+
+/// The calls that only look, which are traced only in a run that makes one of them fail.
+pub(crate) const READS: [&str; 7] =
+    ["read", "pread64", "getdents64", "statx", "newfstatat", "readlink", "readlinkat"];
+
 pub(crate) struct Call {
     pub(crate) thread: String,
     pub(crate) name: String,
@@ -33,7 +40,12 @@ pub(crate) fn run(
     let file = home.work().join("trace");
     let mut strace = home.program("strace");
     strace.args(["-f", "--seccomp-bpf", "-qq", "-y", "-xx", "-s99999999", "-o"]).arg(&file);
-    strace.arg(format!("--trace={CALLS}")).args(faults.iter().map(|it| format!("--inject={it}")));
+    let failing = faults.iter().filter_map(|it| it.split(':').next());
+    strace.arg(format!("--trace={}", Vec::from_iter(failing.chain([CALLS])).join(",")));
+    strace.args(faults.iter().map(|it| format!("--inject={it}")));
+    if let Ok(input) = fs_err::File::open(home.work().join(INPUT)) {
+        strace.stdin(input.into_parts().0);
+    }
     let output = strace.args(command).env("ANYY_CLOCK", clock).output();
     let run = Run::from(output.expect("these tests need strace"));
     assert!(!run.stderr.contains("strace: "), "{}", run.stderr);
@@ -103,7 +115,9 @@ impl Call {
             "symlink" => vec![plain(1)],
             "symlinkat" => vec![relative(1)],
             "copy_file_range" | "splice" => vec![plain(2)],
-            name if name.ends_with("at") || name == "openat2" => vec![relative(0)],
+            name if name.ends_with("at") || matches!(name, "openat2" | "statx") => {
+                vec![relative(0)]
+            }
             _ if self.arguments[0].contains("(deleted") => vec![],
             _ => vec![plain(0)],
         }

@@ -1,5 +1,5 @@
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyy_names::SkillName;
@@ -144,5 +144,22 @@ impl Profile {
         })?;
         fs_err::set_permissions(&self.root, PermissionsExt::from_mode(0o700))?;
         disk::sync_path(profiles)
+    }
+
+    /// Creates `staging/` and `skills/`, which are durable by the next commit.
+    pub(crate) fn create_checkout_folders(&self) -> io::Result<()> {
+        let (staging, skills) = (self.staging(), self.skills());
+        let has_staging = staging.is_dir();
+        if has_staging && fs_err::metadata(&skills).is_ok_and(|it| it.nlink() > 2) {
+            return Ok(());
+        } else if !fs_err::exists(self.store())? {
+            // Its creation syncs the folder that all three are in.
+            return [staging, skills].iter().try_for_each(fs_err::create_dir_all);
+        }
+        // It is empty between changes, which `create_folder` would answer with a sync.
+        if !has_staging {
+            disk::create_folder(&staging)?;
+        }
+        disk::create_folder(&skills)
     }
 }

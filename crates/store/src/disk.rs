@@ -1,11 +1,21 @@
 //! Durable writes, and reads of what may be absent. Every sync that anyy makes goes through here.
 
-use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
+use std::io;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use fs_err::File;
+use rustix::fs::Access;
 use rustix::io::Errno;
+
+/// A sync mostly waits, and a disk serves many at once in little more time than one.
+const MAX_SYNC_THREADS: usize = 16;
+/// Fewer than this for each do not pay for starting a thread.
+const SYNCS_PER_THREAD: usize = 2;
+/// Each failed attempt leaves one at most, so a folder with more is in use.
+const MAX_BARE_FOLDERS: usize = 64;
+const UNFINISHED: &str = "unfinished";
 
 /// Makes a file's bytes and size durable.
 pub fn sync_data(file: &File) -> io::Result<()> {
@@ -13,7 +23,7 @@ pub fn sync_data(file: &File) -> io::Result<()> {
 }
 
 /// Makes a new file durable, mode included, or a folder's entries.
-pub fn sync_all(file: &File) -> io::Result<()> {
+fn sync_all(file: &File) -> io::Result<()> {
     finish_sync(file, file.file().sync_all())
 }
 
@@ -50,42 +60,80 @@ pub fn sync_path(path: &Path) -> io::Result<()> {
     sync_all(&File::open(path)?)
 }
 
+/// Syncs files and folders that need no order among themselves, in one round.
+pub fn sync_paths(paths: &[PathBuf]) -> io::Result<()> {
+    let threads = (paths.len() / SYNCS_PER_THREAD).clamp(1, MAX_SYNC_THREADS);
+    let share = |first| paths.iter().skip(first).step_by(threads).try_for_each(|it| sync_path(it));
+    thread::scope(|scope| {
+        let start = |first| thread::Builder::new().spawn_scoped(scope, move || share(first));
+        let helpers = Vec::from_iter((1..threads).map(|first| (first, start(first))));
+        helpers.into_iter().fold(share(0), |result, (first, helper)| {
+            result.and(match helper {
+                Ok(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                Err(_) => share(first),
+            })
+        })
+    })
+}
+
 /// Syncs a folder and all folders below it, for when it is not known which an interrupted
 /// process has changed. A missing one needs nothing.
 pub fn sync_folders(path: &Path) -> io::Result<()> {
-    if if_found(fs_err::symlink_metadata(path))?.is_some_and(|it| it.is_dir()) {
-        children(path)?.iter().try_for_each(|child| sync_folders(child))?;
-        sync_path(path)?;
+    let (mut pending, mut folders) = (vec![path.to_owned()], vec![]);
+    while let Some(path) = pending.pop() {
+        if if_found(fs_err::symlink_metadata(&path))?.is_some_and(|it| it.is_dir()) {
+            pending.extend(children(&path)?);
+            folders.push(path);
+        }
     }
-    Ok(())
+    sync_paths(&folders)
 }
 
 /// Creates a folder and any that are missing above it, durably.
 pub fn create_folder(path: &Path) -> io::Result<()> {
-    let parent = parent(path);
-    if let Some(found) = fs_err::metadata(path).ok().filter(|it| it.is_dir()) {
-        // Whoever made it may have failed before the sync, and then has put nothing in it. It
-        // may also be the user's, in a folder that we cannot open.
-        let is_empty =
-            found.nlink() <= 2 && fs_err::read_dir(path).is_ok_and(|mut it| it.next().is_none());
-        return is_empty
-            .then(|| File::open(parent).ok())
-            .flatten()
-            .as_ref()
-            .map_or(Ok(()), sync_all);
+    sync_paths(&create_unsynced_folder(path)?)
+}
+
+/// Returns the folders to sync. No file is put in a new folder until they are synced, so one that
+/// holds none may be the work of an attempt that failed, and counts as new.
+fn create_unsynced_folder(path: &Path) -> io::Result<Vec<PathBuf>> {
+    fs_err::create_dir_all(path)?;
+    let may_be_new = |it: &&Path| it.file_name().is_some() && may_write(parent(it)) && is_bare(it);
+    Ok(path.ancestors().take_while(may_be_new).map(|it| parent(it).to_owned()).collect())
+}
+
+/// False if the folder is known to hold a finished file, at any depth.
+fn is_bare(folder: &Path) -> bool {
+    let mut folders = vec![];
+    for entry in fs_err::read_dir(folder).into_iter().flatten().map_while(Result::ok) {
+        let path = entry.path();
+        if folders.len() == MAX_BARE_FOLDERS {
+            return false;
+        } else if entry.file_type().ok().is_none_or(|it| it.is_dir()) {
+            folders.push(path);
+        } else if path.extension().is_none_or(|it| it != UNFINISHED) {
+            return false;
+        }
     }
-    create_folder(parent)?;
-    match fs_err::create_dir(path) {
-        Err(error) if !path.is_dir() => Err(error),
-        _ => sync_path(parent),
-    }
+    folders.iter().all(|it| is_bare(it))
+}
+
+/// Whether this user can change a folder's entries, and sync them.
+pub fn may_write(folder: &Path) -> bool {
+    rustix::fs::access(folder, Access::READ_OK | Access::WRITE_OK).is_ok()
 }
 
 /// Gives `path` these bytes, wholly or not at all, durably, and keeps its permissions. The caller
 /// must own the profile.
-pub fn replace_file(path: &Path, mut content: impl io::Read) -> io::Result<()> {
-    create_folder(parent(path))?;
-    let unfinished = path.with_added_extension("unfinished");
+pub fn replace_file(path: &Path, content: impl io::Read) -> io::Result<()> {
+    replace_file_for_now(path, content)?;
+    sync_path(parent(path))
+}
+
+/// [`replace_file`], which a power cut may undo until the caller syncs the file's folder.
+pub fn replace_file_for_now(path: &Path, mut content: impl io::Read) -> io::Result<()> {
+    let unsynced = create_unsynced_folder(parent(path))?;
+    let unfinished = path.with_added_extension(UNFINISHED);
     // One that a failure has left may be read-only.
     if_found(fs_err::remove_file(&unfinished))?;
     let mut file = File::create(&unfinished)?;
@@ -93,10 +141,8 @@ pub fn replace_file(path: &Path, mut content: impl io::Read) -> io::Result<()> {
         file.set_permissions(old.permissions())?;
     }
     io::copy(&mut content, &mut file)?;
-    file.flush()?;
-    sync_all(&file)?;
-    fs_err::rename(&unfinished, path)?;
-    sync_path(parent(path))
+    sync_all(&file).and_then(|()| sync_paths(&unsynced))?;
+    fs_err::rename(&unfinished, path)
 }
 
 /// The paths in a folder, sorted. A missing folder has none.

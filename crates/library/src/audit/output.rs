@@ -49,18 +49,25 @@ pub(crate) fn resolve(client: &Client, typed: &Path) -> Result<PathBuf> {
 
 /// Moves the file at `path` to a free name beside it, with its `signature` if any.
 pub(crate) fn keep_earlier(path: &Path, signature: &Path) -> io::Result<PathBuf> {
-    let mut number = 0;
+    let read = |file: &Path| match disk::if_found(fs_err::metadata(file))? {
+        Some(found) if found.is_file() => fs_err::read(file).map(Some),
+        _ => Ok(None),
+    };
+    let (signed, mut number) = (read(signature)?, 0);
     loop {
         number += 1;
         let mut ending = std::ffi::OsString::from(format!("earlier-{number}"));
         ending.extend(path.extension().into_iter().flat_map(|it| [".".as_ref(), it]));
         let kept = path.with_extension(ending);
         let kept_signature = signature::beside(&kept);
-        if !moves::exists(&kept_signature)? && moves::rename_if_free(path, &kept)? {
-            if signature.is_file() {
-                // A copy, since the export may have been named by a link on another disk.
-                disk::replace_file(&kept_signature, fs_err::File::open(signature)?)?;
-            }
+        // An attempt that failed may have copied the signature, which therefore goes first.
+        let is_taken = moves::exists(&kept)?
+            || moves::exists(&kept_signature)? && read(&kept_signature)? != signed;
+        if let Some(signed) = signed.as_deref().filter(|_| !is_taken) {
+            // A copy, since the export may have been named by a link on another disk.
+            disk::replace_file(&kept_signature, signed)?;
+        }
+        if !is_taken && moves::rename_if_free(path, &kept)? {
             return Ok(kept);
         }
     }

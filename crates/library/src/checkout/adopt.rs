@@ -1,12 +1,13 @@
 //! Taking over from another copy of an installed skill.
 
+use std::io;
 use std::path::Path;
 
 use anyy_names::SkillName;
-use anyy_store::Store;
+use anyy_store::{Store, disk};
 
 use super::carried::Carried;
-use super::leftovers::{Mover, carry};
+use super::leftovers::Mover;
 use super::moves::Moves;
 use super::{Checkout, Presence, moves};
 use crate::{Notice, Result, paths, some_of};
@@ -33,23 +34,10 @@ impl Mover<'_> {
         } else if let Some(objection) = objection(&old, &live, copy.is_symlink()) {
             return Ok(Err(objection));
         }
-        Carried::of(&old).remember(self.profile, name, &old.root)?;
+        // The local files go first, so that a second attempt finds any that the first has left.
+        let (brought, left) = self.bring_local_files(name, &old, &live)?;
         let kept = moves::keep(self.profile, name.as_str(), self.now, copy)?;
         self.notices.push(Notice::moved_aside(name, &[copy.display().to_string()], &kept));
-        let (mut moved, mut brought, mut left) = (Moves::default(), vec![], vec![]);
-        for path in &old.local {
-            // An edited `.env` changes places with the one that the package shipped.
-            let is_shipped = path.to_str().is_some_and(|it| {
-                live.files.contains_key(it) && live.expected.files.contains_key(it)
-            });
-            let mut homeless = vec![];
-            if !is_shipped || !moves::exchange(&kept.join(path), &live.root.join(path))? {
-                carry(&kept, &live.root, path, &mut moved, &mut homeless)?;
-            }
-            let list = if homeless.is_empty() { &mut brought } else { &mut left };
-            list.push(path.display());
-        }
-        moved.sync()?;
         if !brought.is_empty() {
             let message = format!("{name}: brought {} along", some_of(&brought));
             self.notices.push(Notice::new("local_files_brought", message));
@@ -60,6 +48,36 @@ impl Mover<'_> {
             self.notices.push(Notice::new("local_files_left", message));
         }
         Ok(Ok(()))
+    }
+
+    /// Returns those that were brought, and those whose place is taken.
+    fn bring_local_files(
+        &self,
+        name: &SkillName,
+        old: &Checkout,
+        live: &Checkout,
+    ) -> io::Result<(Vec<String>, Vec<String>)> {
+        Carried::of(old).remember(self.profile, name, &old.root)?;
+        let (mut moved, mut brought, mut left) = (Moves::default(), vec![], vec![]);
+        // An earlier attempt may have moved them all, and failed before its sync.
+        moved.also_sync(&live.root);
+        for path in &old.local {
+            // An edited `.env` changes places with the one that the package shipped.
+            let is_shipped = path.to_str().is_some_and(|it| {
+                live.files.contains_key(it) && live.expected.files.contains_key(it)
+            });
+            let target = live.root.join(path);
+            let is_brought = if is_shipped && moves::exchange(&old.root.join(path), &target)? {
+                moved.also_sync(target.parent().unwrap_or(&live.root));
+                true
+            } else {
+                moved.carry(&old.root, &live.root, path)?.is_empty()
+            };
+            let list = if is_brought { &mut brought } else { &mut left };
+            list.push(path.display().to_string());
+        }
+        moved.sync()?;
+        Ok((brought, left))
     }
 }
 
@@ -75,6 +93,8 @@ fn objection(old: &Checkout, live: &Checkout, is_link: bool) -> Option<String> {
         format!("it has {}, which the installed skill lacks", some_of(&old.describe_unstorable()))
     } else if is_link && !old.local.is_empty() {
         format!("it leads to {}, which has local files; adopt that first", old.root.display())
+    } else if !old.local.is_empty() && !old.root.ancestors().take(2).all(disk::may_write) {
+        "it is read-only, or lies in a folder that is".into()
     } else {
         return None;
     })

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyy_names::SkillName;
 use anyy_store::disk;
 
-use super::Checkout;
 use super::local::is_always_local;
+use super::{Checkout, moves};
 use crate::Profile;
 
 /// The files that a `.gitignore` once named, and each `.env` that began as an edit of a shipped
@@ -53,16 +53,17 @@ impl Carried {
         let before = Self::read(profile, name)?;
         let live = profile.checkout(name);
         let places = [from, &live, &profile.parked(name)].map(Path::to_owned);
-        let is_there =
-            |path: &&PathBuf| places.iter().any(|it| it.join(path).symlink_metadata().is_ok());
-        let mut pending: Vec<PathBuf> =
-            self.0.iter().chain(before.0.iter().filter(is_there)).cloned().collect();
+        let mut pending = Vec::from_iter(self.0.iter().cloned());
+        for (path, place) in before.0.iter().flat_map(|it| places.iter().map(move |at| (it, at))) {
+            pending.extend(moves::exists(&place.join(path))?.then(|| path.clone()));
+        }
         let mut after = Self::default();
         while let Some(path) = pending.pop() {
-            let is_folder =
-                |root: &Path| root.join(&path).symlink_metadata().is_ok_and(|it| it.is_dir());
+            let is_folder = |root: &Path| -> io::Result<bool> {
+                Ok(moves::find(&root.join(&path))?.is_some_and(|it| it.is_dir()))
+            };
             // A folder that is about to merge with a shipped one is local only in its old files.
-            if from != live && is_folder(from) && is_folder(&live) {
+            if from != live && is_folder(from)? && is_folder(&live)? {
                 let children = disk::children(&from.join(&path))?;
                 pending.extend(children.iter().filter_map(|it| Some(path.join(it.file_name()?))));
             } else {
@@ -70,7 +71,9 @@ impl Carried {
             }
         }
         if after == before {
-            return Ok(());
+            // A save that failed may have left the list unsynced, and no recovery follows one.
+            let is_in_doubt = from == live && !after.0.is_empty();
+            return if is_in_doubt { disk::sync_path(&profile.local()) } else { Ok(()) };
         }
         let list: Vec<&[u8]> = after.0.iter().map(|path| path.as_os_str().as_bytes()).collect();
         disk::replace_file(&profile.carried_list(name), &list.join(&0)[..])

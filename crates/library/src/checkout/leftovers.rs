@@ -1,7 +1,6 @@
 //! Finding a place for what an old checkout holds and no revision does.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyy_names::SkillName;
@@ -109,7 +108,7 @@ impl Mover<'_> {
         let (mut moved, mut homeless) = (Moves::default(), vec![]);
         for path in &leftovers.local {
             match home {
-                Some(home) => carry(old, home, path, &mut moved, &mut homeless)?,
+                Some(home) => homeless.extend(moved.carry(old, home, path)?),
                 None => homeless.push(path.clone()),
             }
         }
@@ -131,36 +130,4 @@ impl Mover<'_> {
         }
         moved.sync()
     }
-}
-
-/// Moves `path` from one folder to the same place in another, merging folders. What finds its
-/// place taken is added to `homeless`.
-pub(super) fn carry(
-    from: &Path,
-    to: &Path,
-    path: &Path,
-    moved: &mut Moves,
-    homeless: &mut Vec<PathBuf>,
-) -> io::Result<()> {
-    let (source, target) = (from.join(path), to.join(path));
-    let Some(ours) = disk::if_found(fs_err::symlink_metadata(&source))? else { return Ok(()) };
-    match fs_err::symlink_metadata(&target) {
-        Ok(theirs) if (ours.dev(), ours.ino()) == (theirs.dev(), theirs.ino()) => {
-            fs_err::remove_file(&source)?;
-        }
-        Ok(theirs) if ours.is_dir() && theirs.is_dir() => {
-            for child in disk::children(&source)? {
-                carry(
-                    from,
-                    to,
-                    &path.join(child.file_name().unwrap_or_default()),
-                    moved,
-                    homeless,
-                )?;
-            }
-        }
-        _ if moved.move_if_free(&source, &target)? => {}
-        _ => homeless.push(path.to_owned()),
-    }
-    Ok(())
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyy_names::{SkillName, SkillPath, is_git_folder};
-use anyy_store::{Store, Tree};
+use anyy_store::{Store, StoreError, Tree};
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -37,12 +37,15 @@ impl LocalRules {
         revision: &Tree,
     ) -> io::Result<Self> {
         let files = revision.files.iter().filter(|(path, _)| path.file_name() == IGNORE_FILE);
-        let shipped = files.filter_map(|(path, entry)| {
-            Some((path.folders().last().unwrap_or_default().into(), store.blob(entry.blob).ok()?))
+        let shipped = files.filter_map(|(path, entry)| match store.blob(entry.blob) {
+            Ok(text) => Some(Ok((path.folders().last().unwrap_or_default().into(), text))),
+            // Without these rules, what they name could be recorded.
+            Err(StoreError::Io(cause)) => Some(Err(cause)),
+            Err(_) => None,
         });
         Ok(Self {
             carried: Carried::read(profile, name)?,
-            shipped: shipped.collect(),
+            shipped: shipped.collect::<io::Result<_>>()?,
             ignores: vec![],
         })
     }

@@ -1,7 +1,9 @@
 //! Renames that never overwrite.
 
 use std::collections::BTreeSet;
+use std::fs::Metadata;
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyy_store::Time;
@@ -13,9 +15,14 @@ use crate::Profile;
 
 /// Whether anything has this name, a dangling link included.
 pub(crate) fn exists(path: &Path) -> io::Result<bool> {
+    Ok(find(path)?.is_some())
+}
+
+/// What has this name. A link is not followed.
+pub(crate) fn find(path: &Path) -> io::Result<Option<Metadata>> {
     match fs_err::symlink_metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotADirectory => Ok(false),
-        other => Ok(disk::if_found(other)?.is_some()),
+        Err(error) if error.kind() == io::ErrorKind::NotADirectory => Ok(None),
+        other => disk::if_found(other),
     }
 }
 
@@ -62,15 +69,44 @@ pub(super) fn new_kept_folder(profile: &Profile, label: &str, time: Time) -> io:
 pub(super) struct Moves(BTreeSet<PathBuf>);
 
 impl Moves {
-    /// Moves `from` to `to`, making the folders on the way. `false` if the name is taken.
-    pub(super) fn move_if_free(&mut self, from: &Path, to: &Path) -> io::Result<bool> {
-        let parent = to.parent().unwrap_or(to);
-        if !parent.is_dir()
-            && parent.ancestors().any(|it| it.is_symlink() && !it.is_dir() || it.is_file())
-        {
-            return Ok(false);
+    /// Moves `path` from one folder to the same place in another, merging folders.
+    /// Returns what found its place taken.
+    pub(super) fn carry(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        path: &Path,
+    ) -> io::Result<Vec<PathBuf>> {
+        let (source, target, mut homeless) = (from.join(path), to.join(path), vec![]);
+        let Some(ours) = find(&source)? else { return Ok(homeless) };
+        let is_reachable = target.parent().is_some_and(|it| !is_blocked(it));
+        match if is_reachable { find(&target)? } else { None } {
+            Some(theirs) if (ours.dev(), ours.ino()) == (theirs.dev(), theirs.ino()) => {
+                fs_err::remove_file(&source)?;
+            }
+            Some(theirs) if ours.is_dir() && theirs.is_dir() => {
+                for child in disk::children(&source)? {
+                    let child = path.join(child.file_name().unwrap_or_default());
+                    homeless.extend(self.carry(from, to, &child)?);
+                }
+            }
+            None if is_reachable && self.move_if_free(&source, &target)? => {}
+            _ => homeless.push(path.to_owned()),
         }
-        disk::create_folder(parent)?;
+        Ok(homeless)
+    }
+
+    /// Has `folder` synced with the rest, for a move that was made some other way.
+    pub(super) fn also_sync(&mut self, folder: &Path) {
+        self.0.insert(folder.to_owned());
+    }
+
+    /// Moves `from` to `to`, making the folders on the way. `false` if the name is taken.
+    fn move_if_free(&mut self, from: &Path, to: &Path) -> io::Result<bool> {
+        let parent = to.parent().unwrap_or(to);
+        if !self.0.contains(parent) {
+            disk::create_folder(parent)?;
+        }
         let moved = rename_if_free(from, to)?;
         self.0.extend(moved.then(|| parent.to_owned()));
         Ok(moved)
@@ -82,8 +118,13 @@ impl Moves {
     }
 
     pub(super) fn sync(self) -> io::Result<()> {
-        self.0.iter().try_for_each(|folder| disk::sync_path(folder))
+        disk::sync_paths(&Vec::from_iter(self.0))
     }
+}
+
+/// Whether a file or a dead link stands where `folder`, or one above it, would be.
+fn is_blocked(folder: &Path) -> bool {
+    !folder.is_dir() && folder.ancestors().any(|it| it.is_symlink() && !it.is_dir() || it.is_file())
 }
 
 /// Moves a whole file or folder under `kept/`, durably, and returns its new path.

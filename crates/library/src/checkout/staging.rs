@@ -22,13 +22,9 @@ use super::slot::{Role, Slot, marker};
 use super::swap::Swaps;
 use super::{Checkout, Presence, moves};
 use crate::entry::Stamp;
-use crate::{Error, Notice, Profile, Result, parallel};
+use crate::{Error, Notice, Profile, Result};
 
 const UNFINISHED: &str = "next";
-/// A sync mostly waits, and a disk serves many at once in little more time than one.
-const MAX_SYNC_THREADS: usize = 16;
-/// Fewer than this for each do not pay for starting a thread.
-const SYNCS_PER_THREAD: usize = 2;
 
 /// The checkouts of one change. Dropped before [`Self::into_swaps`], it removes them.
 pub(crate) struct Staging<'a> {
@@ -159,11 +155,7 @@ impl<'a> Staging<'a> {
         let skills = self.profile.skills();
         let folder = self.profile.staging().join(UNFINISHED);
         if self.folder.is_none() {
-            // It is empty between changes, which `create_folder` would answer with a sync.
-            if !self.profile.staging().is_dir() {
-                disk::create_folder(&self.profile.staging())?;
-            }
-            disk::create_folder(&skills)?;
+            self.profile.create_checkout_folders()?;
             require_writable(&skills)?;
             fs_err::create_dir(&folder)?;
             self.folder = Some(folder.clone());
@@ -185,6 +177,11 @@ impl<'a> Staging<'a> {
 
     /// Names the folder after `operation`, and makes all of it durable.
     pub(crate) fn seal(&mut self, operation: OperationId) -> io::Result<()> {
+        self.name_after(operation)?;
+        self.sync()
+    }
+
+    pub(crate) fn name_after(&mut self, operation: OperationId) -> io::Result<()> {
         if let Some(folder) = &mut self.folder {
             for (slot, _) in self.slots.iter().filter(|(slot, _)| slot.role == Role::Swap) {
                 fs_err::create_dir(marker(&slot.path(folder), operation))?;
@@ -200,14 +197,12 @@ impl<'a> Staging<'a> {
             self.unsynced.extend([sealed.clone(), self.profile.staging()]);
             *folder = sealed;
         }
-        self.sync()
+        Ok(())
     }
 
     /// Makes the files and folders so far durable.
     pub(crate) fn sync(&mut self) -> io::Result<()> {
-        let paths = std::mem::take(&mut self.unsynced);
-        let threads = (paths.len() / SYNCS_PER_THREAD).min(MAX_SYNC_THREADS);
-        parallel::map(&paths, threads, |path| disk::sync_path(path)).into_iter().collect()
+        disk::sync_paths(&std::mem::take(&mut self.unsynced))
     }
 
     /// Acts on the `result` of putting `operation` into the log. What is staged is removed only if

@@ -64,9 +64,7 @@ pub(crate) fn export(
         }
         Some(repository) => {
             let tip = export.tip_of(&repository)?;
-            // The export that made it may have failed before its last sync.
-            let parent = path.parent().and_then(|it| fs_err::File::open(it).ok());
-            parent.as_ref().map_or(Ok(()), disk::sync_all)?;
+            repository.sync_earlier_export()?;
             export.write(&repository, Some(tip))
         }
         None => export.create(&path),

@@ -117,8 +117,8 @@ impl<'a> Pack<'a> {
         let mut index = temporary(&self.folder)?;
         index.write_all(&index_of(self.entries, checksum))?;
         seal(&mut index)?;
+        disk::sync_paths(&[pack.path().into(), index.path().into()])?;
         for (file, ending) in [(pack, "pack"), (index, "idx")] {
-            disk::sync_path(file.path())?;
             file.persist(self.folder.join(format!("pack-{checksum}.{ending}")))?;
         }
         disk::sync_path(&self.folder)

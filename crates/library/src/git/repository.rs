@@ -58,13 +58,21 @@ impl Repository {
         Ok(Some(Self { folder, objects, refs }))
     }
 
-    /// Makes an empty folder a bare repository.
+    /// Makes an empty folder, which has yet to get its name, a bare repository.
     pub(super) fn create(folder: &Path) -> io::Result<()> {
         for inner in ["objects/pack", "objects/info", "refs/heads", "refs/tags"] {
-            disk::create_folder(&folder.join(inner))?;
+            fs_err::create_dir_all(folder.join(inner))?;
         }
-        disk::replace_file(&folder.join("config"), CONFIG.as_bytes())?;
-        disk::replace_file(&folder.join("HEAD"), format!("ref: {BRANCH}\n").as_bytes())
+        fs_err::write(folder.join("config"), CONFIG)?;
+        fs_err::write(folder.join("HEAD"), format!("ref: {BRANCH}\n"))?;
+        disk::sync_paths(&["", "objects", "refs", "config", "HEAD"].map(|it| folder.join(it)))
+    }
+
+    /// Syncs each folder that an export renames something into, since the last may have failed
+    /// between the two.
+    pub(super) fn sync_earlier_export(&self) -> io::Result<()> {
+        let folders = ["..", "objects/pack", "refs/heads"].map(|it| self.folder.join(it));
+        disk::sync_paths(&Vec::from_iter(folders.into_iter().filter(|it| disk::may_write(it))))
     }
 
     /// What `HEAD` and every ref point at.

@@ -14,6 +14,7 @@ use anyy_names::SkillName;
 use anyy_store::{BlobId, OperationId, disk};
 use serde::{Deserialize, Serialize};
 
+use crate::checkout::moves;
 use crate::config::Config;
 use crate::{Profile, paths};
 
@@ -52,9 +53,11 @@ impl Ledger {
 
     fn all_in(links: &Path) -> io::Result<Vec<Self>> {
         let mut ledgers = vec![];
-        for path in disk::children(links)?.into_iter().filter(|it| it.is_dir()) {
-            let ends = disk::if_found(fs_err::read(path.join(ENDS)))?.unwrap_or_default();
-            if let Ok((folder, profile)) = serde_json::from_slice(&ends) {
+        for path in disk::children(links)? {
+            let ends = path.join(ENDS);
+            if moves::exists(&ends)?
+                && let Ok((folder, profile)) = serde_json::from_slice(&fs_err::read(ends)?)
+            {
                 ledgers.push(Self { path, folder, profile });
             }
         }
@@ -72,7 +75,8 @@ impl Ledger {
         let ledger = Self { path, folder: folder.to_owned(), profile: paths::real(profile.root()) };
         ledger.forget_mark()?;
         let ends = encode(&(&ledger.folder, &ledger.profile))?;
-        disk::replace_file(&ledger.path.join(ENDS), &ends[..])?;
+        // Nothing depends on it until there is a link, before which the ledger is synced.
+        disk::replace_file_for_now(&ledger.path.join(ENDS), &ends[..])?;
         Ok(ledger)
     }
 
@@ -126,8 +130,20 @@ impl Ledger {
 
     /// Whether `path` is a link like one that we made.
     pub(crate) fn made(&self, path: &Path) -> bool {
+        self.target_of(path).is_ok_and(|it| it.is_some())
+    }
+
+    /// Where `path` leads, if it is such a link.
+    pub(super) fn target_of(&self, path: &Path) -> io::Result<Option<PathBuf>> {
+        use io::ErrorKind::{InvalidInput, NotADirectory, NotFound};
+        let target = match fs_err::read_link(path) {
+            Err(it) if matches!(it.kind(), InvalidInput | NotADirectory | NotFound) => {
+                return Ok(None);
+            }
+            target => target?,
+        };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        fs_err::read_link(path).is_ok_and(|target| self.entry(&name, &target).exists())
+        Ok(fs_err::exists(self.entry(&name, &target))?.then_some(target))
     }
 
     /// The names that have, or had, a link of ours.

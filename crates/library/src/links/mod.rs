@@ -20,6 +20,7 @@ use ledger::Mark;
 use pass::{Pass, Scope};
 use targets::Targets;
 
+use crate::checkout::moves;
 use crate::config::Config;
 use crate::{Client, Linked, Notice, Result, paths};
 
@@ -85,7 +86,9 @@ fn follow(
         Some(original) => {
             Some(format!("they belong to {}, the original of this profile", original.display()))
         }
-        None if !folder.is_dir() => Some("the folder is gone".into()),
+        None if !moves::find(folder)?.is_some_and(|it| it.is_dir()) => {
+            Some("the folder is gone".into())
+        }
         None => profile.holds(folder).then(|| "the folder is inside the profile".into()),
     };
     if let Some(obstacle) = obstacle {
@@ -162,7 +165,7 @@ pub(crate) fn remove(client: &Client, folder: &Path, report: &mut Linked) -> Res
         ledger.forget_mark()?;
         try_all(ledger.names()?, |name| {
             let path = folder.join(&name);
-            if ledger.made(&path) {
+            if ledger.target_of(&path)?.is_some() {
                 fs_err::remove_file(path)?;
                 report.removed.push(name);
             }

@@ -88,7 +88,7 @@ impl<'a> Pass<'a> {
 
     fn make_true(&mut self, name: SkillName) -> Result<()> {
         let path = self.ledger.folder.join(&name);
-        let old = self.ledger.made(&path).then(|| fs_err::read_link(&path)).transpose()?;
+        let old = self.ledger.target_of(&path)?;
         let target = self.targets.of(&name, old.as_deref())?;
         let wanted = match &target {
             Target::External(folder) if self.is_in_sight(folder) => {

@@ -1,7 +1,7 @@
 //! Copies of erased content that lie outside the log, as plain files.
 
 use std::collections::HashSet;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyy_names::MAX_CONTENT_BYTES;
@@ -24,9 +24,11 @@ impl Sought {
         Self { sizes: Some(sizes), blobs }
     }
 
-    /// [`Self::new`] for blobs whose sizes the store knows.
+    /// [`Self::new`] for blobs whose sizes only the store may know.
     pub(crate) fn stored(store: &Store, blobs: impl Iterator<Item = BlobId>) -> Self {
-        Self::new(blobs.filter_map(|blob| Some((blob, store.blob(blob).ok()?.len() as u64))))
+        let blobs = HashSet::from_iter(blobs);
+        let sizes = blobs.iter().map(|&blob| Some(store.blob(blob).ok()?.len() as u64)).collect();
+        Self { sizes, blobs }
     }
 
     /// All that was ever erased, and has not been stored again.
@@ -47,16 +49,21 @@ impl Sought {
             return copies;
         }
         let unreadable = for_each_file(folder, |path, size| {
-            let is_other = |bytes: Vec<u8>| !self.blobs.contains(&BlobId::of(&bytes));
             let may_be =
                 self.sizes.as_ref().map_or(size <= MAX_CONTENT_BYTES, |it| it.contains(&size));
-            if may_be && !fs_err::read(path).is_ok_and(is_other) {
+            if may_be && self.is_copy(path).unwrap_or(true) {
                 copies.push(path.to_owned());
             }
         });
         copies.extend(unreadable);
         copies.sort();
         copies
+    }
+
+    fn is_copy(&self, file: &Path) -> io::Result<bool> {
+        let mut bytes = vec![];
+        fs_err::File::open(file)?.take(MAX_CONTENT_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok(self.blobs.contains(&BlobId::of(&bytes)))
     }
 
     /// The copies that are the user's own: hand edits, local files, and what was moved aside.
@@ -95,14 +102,15 @@ impl Sought {
 
     /// Deletes the copies below `folder`, and makes earlier deletions there durable too.
     pub(crate) fn delete_below(&self, folder: &Path, _: &Ownership) -> io::Result<()> {
-        let mut copies = self.below(folder);
-        while let Some(copy) = copies.pop() {
-            if copy.is_dir() {
-                // It could not be listed, and so may hold anything.
-                disk::children(&copy)?;
-                copies.extend(self.below(&copy));
-            } else {
-                fs_err::remove_file(&copy)?;
+        let mut suspects = self.below(folder);
+        while let Some(path) = suspects.pop() {
+            // What could not be read may be a late edit, or hide a copy, so it must be read now.
+            let found = fs_err::symlink_metadata(&path)?;
+            if found.is_dir() {
+                disk::children(&path)?;
+                suspects.extend(self.below(&path));
+            } else if found.is_file() && self.is_copy(&path)? {
+                fs_err::remove_file(&path)?;
             }
         }
         if self.blobs.is_empty() { Ok(()) } else { disk::sync_folders(folder) }

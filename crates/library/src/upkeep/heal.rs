@@ -161,7 +161,7 @@ pub(crate) fn restore_checkouts(
     }
     // The head is in the log already, so here the folder's name is the commit point.
     staging.sync()?;
-    staging.seal(head)?;
+    staging.name_after(head)?;
     if let Some(swaps) = staging.into_swaps(head) {
         let mut mover = Mover { profile, now: client.now(), notices: &mut notices };
         swaps.finish(&mut mover, store, store.operation_count()?)?;

@@ -27,17 +27,18 @@ pub(crate) fn through_log(client: &Client, stage: &'static str) -> impl FnMut(u6
     }
 }
 
-/// Visits each plain file below `folder` with its size, following no link. Returns the folders
-/// that could not be read.
+/// Visits each plain file below `folder` with its size, following no link. Returns whatever
+/// could not be read.
 pub(crate) fn for_each_file(folder: &Path, mut visit: impl FnMut(&Path, u64)) -> Vec<PathBuf> {
     let (mut folders, mut unreadable) = (vec![folder.to_owned()], vec![]);
     while let Some(folder) = folders.pop() {
         let listed = disk::children(&folder);
         for path in listed.inspect_err(|_| unreadable.push(folder)).unwrap_or_default() {
-            match fs_err::symlink_metadata(&path) {
-                Ok(found) if found.is_dir() => folders.push(path),
-                Ok(found) if found.is_file() => visit(&path, found.len()),
-                _ => {}
+            match disk::if_found(fs_err::symlink_metadata(&path)) {
+                Ok(Some(found)) if found.is_dir() => folders.push(path),
+                Ok(Some(found)) if found.is_file() => visit(&path, found.len()),
+                Ok(_) => {}
+                Err(_) => unreadable.push(path),
             }
         }
     }
