@@ -306,3 +306,30 @@ fn a_dropped_folder_is_switched_by_its_skills_name_and_not_its_own() {
     home.json(["skills", "disable", "real-b"]);
     assert_eq!(home.skill("real-b")["enabled"], false);
 }
+
+#[test]
+fn an_external_skill_is_listed_as_it_is_now_whatever_was_cached_of_it() {
+    let home = TestHome::offline();
+    let folder = add_root(&home, "team").join("notes");
+    write_skill(&folder, "notes", "first");
+    let (entry, cache) = (folder.join("SKILL.md"), home.profile().join("cache/entries-1"));
+    let written = fs_err::metadata(&entry).unwrap().modified().unwrap();
+    home.let_files_settle();
+    let said = |text| assert_eq!(offered(&home, "notes"), text);
+    let first = offered(&home, "notes");
+    assert!(cache.exists());
+    said(first.clone());
+
+    // The same file, size and time of modification.
+    let text = fs_err::read_to_string(&entry).unwrap();
+    fs_err::write(&entry, text.replace("first", "other")).unwrap();
+    fs_err::File::open(&entry).unwrap().set_modified(written).unwrap();
+    let other = json!(first.as_str().unwrap().replace("first", "other"));
+    assert_ne!(first, other);
+    said(other.clone());
+
+    fs_err::write(&cache, noise(1, 100)).unwrap();
+    said(other);
+    fs_err::remove_file(&entry).unwrap();
+    said(Value::Null);
+}

@@ -223,3 +223,25 @@ fn a_stray_space_before_the_name_does_not_hide_it() {
 
     assert_eq!(home.skill("notes")["description"], "d");
 }
+
+#[test]
+fn many_packages_of_any_size_are_one_operation_in_the_order_given() {
+    let home = TestHome::new();
+    let names = Vec::from_iter((0..12).rev().map(|number| format!("skill-{number}")));
+    let data = |at: usize| noise(at as u64, [10, 10, 1_200_000][at % 3]);
+    let packages = names.iter().enumerate().map(|(at, it)| home.package(it).file("data", data(at)));
+    let packages = Vec::from_iter(packages);
+    home.install(&packages[4]);
+    let zips = Vec::from_iter(packages.iter().map(|it| it.zip()));
+
+    let outcome = home.json(["skills", "install"].into_iter().chain(zips.iter().map(|it| &**it)));
+
+    let changes = outcome["changes"].as_array().unwrap();
+    assert_eq!((changes.len(), home.operations().len()), (names.len(), 2));
+    for (at, (change, name)) in changes.iter().zip(&names).enumerate() {
+        let action = if at == 4 { "unchanged" } else { "installed" };
+        assert_eq!((&change["name"], &change["action"]), (&json!(name), &json!(action)));
+        assert!(fs_err::read(home.checkout(name).join("data")).unwrap() == data(at));
+    }
+    home.run(["store", "check"]).success();
+}

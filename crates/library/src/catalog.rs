@@ -58,6 +58,7 @@ impl Census {
             Ok(Self { managed, states, discovered })
         })?;
         client.remember(&learned);
+        census.discovered.remember(&client.profile);
         Ok(census)
     }
 }
@@ -73,25 +74,20 @@ pub(crate) fn listing(client: &Client, audience: Audience) -> Result<Listing> {
 
     let notices = discovered.notices;
     let managed = skills.len();
-    let mut winners: HashMap<SkillName, String> = HashMap::new();
-    for found in discovered.skills {
+    let mut winners: HashMap<&SkillName, &Found> = HashMap::new();
+    for found in &discovered.skills {
         let rival = skills[..managed].binary_search_by(|it| it.name.cmp(&found.name)).ok();
-        let mut row = row_of(&found, states.get(&found.name).copied().unwrap_or_default());
+        let mut row = row_of(found, states.get(&found.name).copied().unwrap_or_default());
         if let Some(at) = rival {
             (row.enabled, row.protected) = (skills[at].enabled, skills[at].protected);
         }
         if found.entry.is_ok() {
-            let describe = |source| discovery::describe(source, &found.folder);
-            let winner = rival.map(|_| describe(Source::Managed));
-            if let Some(winner) = winner.or_else(|| winners.get(&found.name).cloned()) {
+            let winner = rival.map(|_| discovery::describe(Source::Managed, &found.folder));
+            if let Some(winner) = winner.or_else(|| winners.get(&found.name).map(describe_winner)) {
                 row.shadowed = true;
                 row.problem = Some(format!("shadowed by {winner}"));
-            } else if found.trusted {
-                winners.insert(found.name.clone(), describe(found.source));
-            } else if audience == Audience::Person {
-                let winner =
-                    describe(found.source) + ", though for a model only once it is trusted";
-                winners.insert(found.name.clone(), winner);
+            } else if found.trusted || audience == Audience::Person {
+                winners.insert(&found.name, found);
             }
         }
         if found.source == Source::Bundled {
@@ -130,6 +126,11 @@ pub(crate) fn rows_of(client: &Client, name: &SkillName) -> Result<Vec<Listed>> 
     };
     rows.retain(|it| it.name == *name);
     Ok(rows)
+}
+
+fn describe_winner(found: &&Found) -> String {
+    let caveat = if found.trusted { "" } else { ", though for a model only once it is trusted" };
+    discovery::describe(found.source, &found.folder) + caveat
 }
 
 /// The first row of a name is the skill that the name stands for.

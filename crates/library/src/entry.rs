@@ -51,7 +51,7 @@ pub(crate) struct Memo {
 
 /// File metadata that any write alters. It only ever spares a read; nothing is replaced on
 /// its word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Stamp {
     inode: u64,
     size: u64,
@@ -79,6 +79,12 @@ impl Stamp {
             modified: (file.st_mtime as i64, file.st_mtime_nsec as i64),
             changed: (file.st_ctime as i64, file.st_ctime_nsec as i64),
         })
+    }
+
+    /// Whether it can stand for one file with no path beside it. Read-only images give all their
+    /// files one time, in whole seconds.
+    pub(crate) fn is_distinctive(&self) -> bool {
+        self.changed.1 != 0
     }
 
     /// Whether any write after `time` was bound to alter the stamp. File times advance in ticks,

@@ -58,6 +58,7 @@
 //! [hint](Error::hint) to show. Every call blocks, so keep it off an async runtime's own threads.
 
 mod audit;
+mod cache;
 mod catalog;
 mod change;
 mod checkout;
@@ -76,7 +77,6 @@ mod news;
 mod notice;
 mod output;
 mod packing;
-mod parallel;
 mod paths;
 pub mod phrases;
 mod profile;
@@ -93,6 +93,7 @@ pub use anyy_names::{SkillName, SkillPath};
 pub use anyy_package::{
     FileFacts, Finding, FindingKind, Findings, hidden_runs, readable, split_frontmatter,
 };
+use anyy_parallel as parallel;
 pub use anyy_store::{
     Action, Actor, BlobId, Channel, Kind, OperationId, Origin, RequestId, RevisionId, Time,
     TreeEntry, TreeId, disk,

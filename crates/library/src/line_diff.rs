@@ -51,6 +51,11 @@ pub(crate) struct Compared {
     pub(crate) deletions: usize,
 }
 
+/// `None` for a binary file.
+pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
 /// The hunks break off after `room` lines.
 pub(crate) fn compare(old: &str, new: &str, mark_words: bool, room: usize) -> Compared {
     let is_searchable = |old, new| lines(old).chain(lines(new)).nth(MAX_SEARCHED_LINES).is_none();

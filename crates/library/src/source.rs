@@ -8,7 +8,7 @@ use anyy_names::SkillPath;
 use anyy_package::{File, Package, PackageError, is_named_like_package};
 use anyy_store::{Origin, Tree, TreeEntry};
 
-use crate::{Client, Error, Result, audit};
+use crate::{Client, Error, Result, audit, parallel};
 
 pub(crate) fn open(client: &Client, source: &Path) -> Result<Package> {
     Package::open(&client.locate_input(source)).map_err(|error| refusal(client, source, error))
@@ -38,10 +38,11 @@ pub(crate) fn tree(package: &Package) -> Tree {
 }
 
 pub(crate) fn tree_of(files: &BTreeMap<SkillPath, File>) -> Tree {
-    let files = files
-        .iter()
-        .map(|(path, file)| (path.clone(), TreeEntry::of(&file.bytes, file.executable)));
-    Tree { files: files.collect() }
+    let threads = parallel::threads_for_files(files.values().map(|it| it.bytes.len() as u64));
+    let files = parallel::map(files, threads, |(path, file)| {
+        (path.clone(), TreeEntry::of(&file.bytes, file.executable))
+    });
+    Tree { files: files.into_iter().collect() }
 }
 
 /// What a revision records of the file or folder that it came from.

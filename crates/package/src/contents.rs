@@ -27,6 +27,7 @@ impl Contents {
         problems: &mut Vec<PackageError>,
     ) -> Result<(), PackageError> {
         let mut inflater = Inflater::new(archive.bytes, &listing.boundaries);
+        inflater.run_ahead(archive);
         archive.for_each(|index, entry| {
             let outcome = match &listing.roles[index] {
                 Role::Skipped => Ok(()),

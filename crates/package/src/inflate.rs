@@ -1,5 +1,6 @@
 //! Extracts entries, and counts their bytes as they come out.
 
+use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
 use anyy_names::MAX_CONTENT_BYTES;
@@ -8,7 +9,7 @@ use zip::read::ZipFileEntry;
 use zip::{CompressionMethod, ZipReadOptions};
 
 use crate::PackageError;
-use crate::archive::cause;
+use crate::archive::{Archive, cause};
 use crate::listing::label;
 
 /// Which limit an entry's bytes count against.
@@ -27,6 +28,8 @@ pub(crate) struct Inflater<'a> {
     deflate: DeflateDecoder<&'a [u8]>,
     content_left: u64,
     dropped_left: u64,
+    /// Sound entries that were extracted ahead of their turn, by the offset of their header.
+    ready: HashMap<u64, Vec<u8>>,
 }
 
 impl<'a> Inflater<'a> {
@@ -38,6 +41,28 @@ impl<'a> Inflater<'a> {
             deflate: DeflateDecoder::new(&[]),
             content_left: MAX_CONTENT_BYTES,
             dropped_left: MAX_CONTENT_BYTES,
+            ready: HashMap::new(),
+        }
+    }
+
+    /// Extracts a large archive on several threads, if the sizes that it declares are within the
+    /// limit. Each entry is held to its own. One that fails in any way is left for [`Self::extract`]
+    /// to judge in its turn, so this decides nothing.
+    pub(crate) fn run_ahead(&mut self, archive: &mut Archive<'_>) {
+        let (mut entries, mut total) = (vec![], 0_u64);
+        let _ = archive.for_each(|_, entry| {
+            total = total.saturating_add(entry.size());
+            entries.extend((total <= MAX_CONTENT_BYTES).then_some(entry));
+            Ok(())
+        });
+        let threads = anyy_parallel::threads_for_files(entries.iter().map(|it| it.size()));
+        if total <= MAX_CONTENT_BYTES && threads > 1 {
+            let extracted = anyy_parallel::map(entries, threads, |entry| {
+                let (start, content_left) = (entry.header_start(), entry.size());
+                let mut alone = Self { content_left, ..Self::new(self.archive, self.boundaries) };
+                Some((start, alone.extract(entry, Budget::Content).ok()?))
+            });
+            self.ready = extracted.into_iter().flatten().collect();
         }
     }
 
@@ -57,6 +82,17 @@ impl<'a> Inflater<'a> {
         let Some(room) = self.room_at(entry.header_start()) else {
             return Err(PackageError::OverlappingEntries { entry: name });
         };
+
+        let left = match budget {
+            Budget::Content => &mut self.content_left,
+            Budget::Dropped => &mut self.dropped_left,
+        };
+        if let Some(bytes) = self.ready.remove(&entry.header_start())
+            && let Some(rest) = left.checked_sub(bytes.len() as u64)
+        {
+            *left = rest;
+            return Ok(bytes);
+        }
 
         let (size, checksum) = (entry.size(), entry.crc32());
         let mut cursor = Cursor::new(self.archive);
@@ -82,10 +118,6 @@ impl<'a> Inflater<'a> {
             _ => &mut file,
         };
 
-        let left = match budget {
-            Budget::Content => &mut self.content_left,
-            Budget::Dropped => &mut self.dropped_left,
-        };
         let mut bytes = Vec::with_capacity(size.min(*left) as usize + 1);
         let outcome = source.take(*left + 1).read_to_end(&mut bytes);
         // Charged even if the entry is then refused, so that all the work stays bounded.

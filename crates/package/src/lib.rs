@@ -2,7 +2,7 @@
 //! `SKILL.md`. A [`Package`] exists only once all of it has been validated. It also writes
 //! packages, and reports what a skill's files say that it does, as [`Findings`].
 //!
-//! Depends on `anyy-names` and no other anyy crate. It is synchronous, writes no file, and
+//! Depends on `anyy-names` and `anyy-parallel` alone. It is synchronous, writes no file, and
 //! neither prints nor reads the environment.
 
 mod archive;

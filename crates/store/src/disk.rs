@@ -1,9 +1,7 @@
 //! Durable writes, and reads of what may be absent. Every sync that anyy makes goes through here.
 
 use std::io;
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use fs_err::File;
 use rustix::fs::Access;
@@ -62,18 +60,8 @@ pub fn sync_path(path: &Path) -> io::Result<()> {
 
 /// Syncs files and folders that need no order among themselves, in one round.
 pub fn sync_paths(paths: &[PathBuf]) -> io::Result<()> {
-    let threads = (paths.len() / SYNCS_PER_THREAD).clamp(1, MAX_SYNC_THREADS);
-    let share = |first| paths.iter().skip(first).step_by(threads).try_for_each(|it| sync_path(it));
-    thread::scope(|scope| {
-        let start = |first| thread::Builder::new().spawn_scoped(scope, move || share(first));
-        let helpers = Vec::from_iter((1..threads).map(|first| (first, start(first))));
-        helpers.into_iter().fold(share(0), |result, (first, helper)| {
-            result.and(match helper {
-                Ok(helper) => helper.join().unwrap_or_else(|panic| resume_unwind(panic)),
-                Err(_) => share(first),
-            })
-        })
-    })
+    let threads = (paths.len() / SYNCS_PER_THREAD).min(MAX_SYNC_THREADS);
+    anyy_parallel::map(paths, threads, |path| sync_path(path)).into_iter().collect()
 }
 
 /// Syncs a folder and all folders below it, for when it is not known which an interrupted

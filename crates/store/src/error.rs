@@ -41,6 +41,11 @@ pub enum StoreError {
 }
 
 impl StoreError {
+    /// Whether it says that the store should have something, and cannot give it back.
+    pub fn is_lost(&self) -> bool {
+        matches!(self, Self::Missing(_) | Self::Damaged(_))
+    }
+
     /// A stable name for the kind of error.
     pub fn code(&self) -> &'static str {
         match self {

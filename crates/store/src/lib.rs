@@ -1,7 +1,7 @@
 //! The store: immutable objects and a hash-chained history in one append-only log, and an
 //! index that is a function of that log. `store-format.md` specifies every byte.
 //!
-//! Depends on `anyy-names` alone. It knows no ZIP and no YAML, never prints, and never reads
+//! Depends on `anyy-names` and `anyy-parallel` alone. It knows no ZIP and no YAML, never prints, and never reads
 //! the environment or the clock.
 
 mod batch;

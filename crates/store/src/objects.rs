@@ -34,7 +34,7 @@ impl Objects<'_> {
     /// A revision's tree, or `None` if a damaged store has lost either.
     pub fn tree_of(&mut self, revision: RevisionId) -> Result<Option<(TreeId, Tree)>> {
         match self.store.revision(revision).and_then(|it| Ok((it.tree, self.tree(it.tree)?))) {
-            Err(StoreError::Missing(_) | StoreError::Damaged(_)) => Ok(None),
+            Err(error) if error.is_lost() => Ok(None),
             found => found.map(Some),
         }
     }

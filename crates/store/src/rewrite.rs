@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, Range};
-use std::sync::Arc;
 
 use crate::log::chain::{Cache, Verified};
 use crate::log::commit::CommitText;
@@ -60,7 +59,7 @@ impl Store {
                     }
                     let loses_base = base.is_some_and(|base| erase.contains(&base));
                     match loses_base.then(|| store.object_with(&key, Some(&mut cache))) {
-                        Some(Ok(object)) => next.encode(key, &object.bytes, None)?,
+                        Some(Ok(object)) => next.encode(key, object, None)?,
                         // A delta that cannot be decoded holds none of its base's bytes either.
                         None | Some(Err(StoreError::Damaged(_))) => {
                             next.add_object(key, payload)?
@@ -105,11 +104,6 @@ impl<'a> Rewrite<'a> {
         let id = TreeId::of(text);
         self.next.put(&id.0, text, earlier.map(|id| id.0))?;
         Ok(id)
-    }
-
-    /// A blob of the new generation, whether it was carried over or put.
-    pub fn new_blob(&mut self, id: BlobId) -> Result<Arc<Vec<u8>>> {
-        Ok(self.next.object(&id.0)?.bytes)
     }
 
     /// Adds the chain's next operation, and the revisions that it made, from their exact texts.
@@ -188,14 +182,19 @@ impl Generation {
         let Some(base) = object::plan(id, bytes.len(), earlier, |id| self.object(id)) else {
             return Ok(());
         };
-        self.encode(object::key(id), bytes, base.as_ref())
+        self.encode(object::key(id), Verified::known(*id, bytes.to_vec()), base)
     }
 
-    fn encode(&mut self, key: Key, bytes: &[u8], base: Option<&(Key, Verified)>) -> Result<()> {
-        let payload = object::payload(key, bytes, base, Effort::USUAL)?;
-        let is_delta = Stored::parse(&payload).is_some_and(|stored| stored.base.is_some());
-        let depth = base.filter(|_| is_delta).map_or(0, |(_, base)| base.depth + 1);
-        self.cache.insert(key, &Verified::new(bytes.to_vec(), depth));
+    fn encode(
+        &mut self,
+        key: Key,
+        mut object: Verified,
+        base: Option<(Key, Verified)>,
+    ) -> Result<()> {
+        let payload = object::payload(key, &object.bytes, base.as_ref(), Effort::USUAL)?;
+        let base = base.filter(|_| Stored::parse(&payload).is_some_and(|it| it.base.is_some()));
+        object.depth = base.as_ref().map_or(0, |(_, base)| base.depth + 1);
+        self.cache.insert(key, &object, base.map(|(key, _)| key));
         self.add_object(key, &payload)
     }
 }

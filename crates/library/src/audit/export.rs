@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, SyncSender};
 
+use anyy_parallel::Feed;
 use anyy_store::disk;
 
 use super::entry_name::EntryName;
@@ -14,12 +15,10 @@ use super::{Object, Selection, Source, report};
 use crate::output::Output;
 use crate::{Client, Result, parallel};
 
-/// Objects go from the thread that reads them to the one that writes them in lots of this size.
-const LOT_BYTES: usize = 256 << 10;
 /// The disk is set to work after this many bytes, so that the last sync finds little to do.
 const SYNC_BYTES: usize = 1 << 20;
 
-type Lot = Vec<(EntryName, Arc<Vec<u8>>)>;
+type Entry = (EntryName, Arc<Vec<u8>>);
 
 /// Whether a file that starts so is an export, as anyy writes one or as others zip it again.
 pub(crate) fn is_export(start: &[u8]) -> bool {
@@ -39,11 +38,12 @@ pub(crate) fn write_zip(
     zip.add(EntryName::Head, format!("{}\n", chain.head()).as_bytes())?;
     zip.stream(EntryName::Report, |out| report::write(out, source, chain, absences))?;
 
-    let ((lots, to_write), (syncs, to_sync)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
+    let (syncs, to_sync) = mpsc::sync_channel(1);
     let sync = || to_sync.into_iter().try_for_each(|()| disk::sync_path(output.unfinished.path()));
-    let write = || parallel::join(true, || write_objects(zip, to_write, syncs), sync);
-    let (read, (size, synced)) =
-        parallel::join(true, || read_objects(client, selection, lots), write);
+    let (read, (size, synced)) = parallel::pipe(
+        |feed| read_objects(client, selection, feed),
+        |entries| parallel::join(true, || write_objects(zip, entries, syncs), sync),
+    );
     read?;
     Ok(synced.and(size)?)
 }
@@ -51,23 +51,21 @@ pub(crate) fn write_zip(
 fn read_objects(
     client: &Client,
     selection: &mut Selection<'_>,
-    lots: SyncSender<Lot>,
+    feed: &mut Feed<Entry>,
 ) -> Result<()> {
     let Selection { source, chain, absences } = selection;
     let absent: HashSet<_> = absences.blobs().collect();
-    let (mut lot, mut size) = (vec![], 0);
     for (index, reached) in chain.objects.iter().enumerate() {
+        client.progress("Exporting", index, chain.objects.len());
+        if !feed.is_open() {
+            // The writer has failed, and says why.
+            break;
+        }
         if !matches!(reached.object, Object::Blob(id) if absent.contains(&id) || chain.needs.is_text(id))
         {
             let bytes = source.bytes(reached.object)?;
-            size += bytes.len();
-            lot.push((EntryName::Object(reached.object.id()), bytes));
-        }
-        if size >= LOT_BYTES || index + 1 == chain.objects.len() {
-            client.progress("Exporting", index + 1, chain.objects.len());
-            size = 0;
-            // The writer has failed, and says why.
-            let Ok(()) = lots.send(std::mem::take(&mut lot)) else { break };
+            let len = bytes.len();
+            feed.give((EntryName::Object(reached.object.id()), bytes), len);
         }
     }
     Ok(())
@@ -75,11 +73,11 @@ fn read_objects(
 
 fn write_objects(
     mut zip: ZipWriter<'_, impl FileExt>,
-    lots: Receiver<Lot>,
+    entries: impl Iterator<Item = Entry>,
     syncs: SyncSender<()>,
 ) -> io::Result<u64> {
     let mut unsynced = 0;
-    for (name, bytes) in lots.into_iter().flatten() {
+    for (name, bytes) in entries {
         zip.add(name, &bytes)?;
         unsynced += bytes.len();
         if unsynced >= SYNC_BYTES && syncs.try_send(()).is_ok() {

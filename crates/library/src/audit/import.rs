@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyy_names::{ENTRY_FILE, SkillName, SkillPath};
 use anyy_package::Frontmatter;
-use anyy_store::{BlobId, Rewrite, SkillState, Store, Tree};
+use anyy_store::{SkillState, Store, Tree};
 
 use super::{Absent, AuditError, Object, Source, VerifiedExport};
 use crate::change::Memos;
@@ -136,54 +136,4 @@ impl Incoming {
         let stamp = staging.put(name, old, before.in_force(), &contents)?;
         Ok(stamp.map(|stamp| Memo::new(stamp, &self.frontmatters[name])))
     }
-
-    /// Adds every object that the log lacks, and the operations after the first `shared`.
-    pub(crate) fn write(
-        &self,
-        client: &Client,
-        log: &mut Rewrite<'_>,
-        shared: usize,
-    ) -> Result<()> {
-        let (chain, mut source) = (&self.export.chain, self.export.source());
-        let groups = chain.objects.chunk_by(|_, next| !matches!(next.object, Object::Operation(_)));
-        let mut done = 0;
-        for (index, group) in groups.enumerate() {
-            let (mut revisions, mut earlier_tree, mut earlier) = (vec![], None, HashMap::new());
-            for reached in group {
-                done += 1;
-                client.progress("Importing", done, chain.objects.len());
-                match reached.object {
-                    Object::Operation(_) => {}
-                    Object::Revision(id) => {
-                        revisions.push(source.bytes(reached.object)?.to_vec());
-                        earlier_tree =
-                            chain.revisions[&id].parent.map(|id| chain.revisions[&id].tree);
-                    }
-                    Object::Tree(id) => {
-                        log.put_tree_text(&source.bytes(reached.object)?, earlier_tree)?;
-                        if let Some(earlier_tree) = earlier_tree {
-                            earlier = earlier_blobs(&source.tree(earlier_tree)?, &source.tree(id)?);
-                        }
-                    }
-                    Object::Blob(id) if self.export.holds(id) => {
-                        log.put_blob(
-                            id,
-                            &source.bytes(reached.object)?,
-                            earlier.get(&id).copied(),
-                        )?;
-                    }
-                    Object::Blob(_) => {}
-                }
-            }
-            if index >= shared {
-                log.add_commit_texts(&source.bytes(group[0].object)?, &revisions)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// For each changed file of `new`, the version that it is best stored as a delta on.
-fn earlier_blobs(old: &Tree, new: &Tree) -> HashMap<BlobId, BlobId> {
-    old.differences(new).filter_map(|it| Some((it.new?.blob, it.old?.blob))).collect()
 }

@@ -121,7 +121,7 @@ fn actor(Actor { user, host, channel, via }: &Actor) -> String {
 }
 
 /// An action, a kind or a channel, as history itself spells it.
-fn word(value: impl Serialize) -> String {
+pub(crate) fn word(value: impl Serialize) -> String {
     serde_json::to_string(&value).unwrap_or_default().replace('"', "")
 }
 

@@ -1,12 +1,12 @@
 //! How much of a store goes into an export, whatever its format.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use anyy_store::{BlobId, Need, Objects, OperationId, Store, StoreError, Time};
+use anyy_store::{BlobId, Need, OperationId, Store, Time};
 use serde::{Deserialize, Serialize};
 
-use super::{Absences, AuditError, Chain, Fault, Moment, Object, Source};
+use super::stored::Stored;
+use super::{Absences, AuditError, Chain, Moment};
 use crate::checkout::edited::Stamps;
 use crate::{Client, Error, Notice, Result, select, some_of};
 
@@ -46,11 +46,6 @@ pub(crate) struct Selection<'a> {
     pub(crate) absences: Absences,
 }
 
-pub(crate) struct Stored<'a> {
-    store: &'a Store,
-    objects: Objects<'a>,
-}
-
 impl<'a> Selection<'a> {
     pub(crate) fn new(
         client: &Client,
@@ -58,7 +53,7 @@ impl<'a> Selection<'a> {
         head: OperationId,
         with_snapshots: bool,
     ) -> Result<Self> {
-        let mut source = Stored { store, objects: store.objects() };
+        let mut source = Stored::new(store);
         let progress = |done, total| client.progress("Reading", done, total);
         let chain = Chain::read(&mut source, head, progress)?;
         let erased = erased_after(store, head)?;
@@ -124,17 +119,6 @@ fn starting_with(store: &Store, digits: &str) -> Result<Vec<OperationId>> {
     Ok(ids)
 }
 
-/// The rule that the store's history breaks, if any, and for which an export would refuse it.
-/// Whatever cannot be read ends the search, and is a fault of another kind.
-pub(crate) fn unsoundness(store: &Store) -> Result<Option<String>> {
-    let Some(head) = store.head()? else { return Ok(None) };
-    match Chain::read(&mut Stored { store, objects: store.objects() }, head, |_, _| ()) {
-        Err(Error::Audit(AuditError::UnsoundHistory(fault))) => Ok(Some(fault.to_string())),
-        Ok(_) | Err(Error::Store(StoreError::Missing(_) | StoreError::Damaged(_))) => Ok(None),
-        Err(error) => Err(error),
-    }
-}
-
 /// The blobs that any operation after `head` purged.
 fn erased_after(store: &Store, head: OperationId) -> Result<HashSet<BlobId>> {
     let mut erased = HashSet::new();
@@ -156,32 +140,4 @@ pub(crate) fn unrecorded_edits(client: &Client, store: &Store) -> Result<Option<
         some_of(&edited)
     );
     Ok((!edited.is_empty()).then(|| Notice::new("unrecorded_edits", message)))
-}
-
-impl Stored<'_> {
-    /// Whether the store can read an object of any kind with this ID.
-    pub(super) fn has(&mut self, id: BlobId) -> bool {
-        let text = id.to_string();
-        // Trees lie among the blobs.
-        let kinds = [text.parse().map(Object::Operation), text.parse().map(Object::Revision)];
-        kinds.into_iter().flatten().chain([Object::Blob(id)]).any(|it| self.bytes(it).is_ok())
-    }
-}
-
-impl Source for Stored<'_> {
-    fn bytes(&mut self, object: Object) -> Result<Arc<Vec<u8>>> {
-        Ok(match object {
-            Object::Operation(id) => {
-                let missing = || StoreError::Missing(format!("operation {id}"));
-                Arc::new(self.store.operation_text(self.store.position(id)?.ok_or_else(missing)?)?)
-            }
-            Object::Revision(id) => Arc::new(self.store.revision_text(id)?),
-            Object::Tree(id) => self.objects.tree_text(id)?,
-            Object::Blob(id) => self.objects.blob(id)?,
-        })
-    }
-
-    fn reject(&self, fault: Fault) -> Error {
-        AuditError::UnsoundHistory(fault).into()
-    }
 }

@@ -1,6 +1,7 @@
 //! How any change is made. Requests differ only in what they put into the [`Transaction`].
 
 mod outcome;
+mod put;
 mod rescue;
 mod transaction;
 
@@ -10,7 +11,8 @@ use anyy_names::SkillName;
 use anyy_store::{Ownership, Store, disk};
 
 pub use outcome::{ChangeView, Effect, Outcome, Reload, Undo};
-pub(crate) use transaction::{Target, TargetRevision, Transaction};
+pub(crate) use put::{Put, Target, TargetRevision};
+pub(crate) use transaction::Transaction;
 
 use crate::checkout::leftovers::Mover;
 use crate::checkout::staging;
@@ -49,10 +51,11 @@ pub(crate) fn run(
 
     let mut mover =
         Mover { profile: &client.profile, now: client.now(), notices: &mut outcome.notices };
-    let (swapped, ()) = parallel::join(
+    // The index is the longer job, and this thread has the memory for it at hand.
+    let ((), swapped) = parallel::join(
         swaps.is_some(),
-        || swaps.map(|swaps| swaps.finish(&mut mover, store, position)),
         || store.update_index(&memos),
+        || swaps.map(|swaps| swaps.finish(&mut mover, store, position)),
     );
     if let Some(Err(cause)) = swapped {
         mover.notices.push(Notice::unfinished(&cause));

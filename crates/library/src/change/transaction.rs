@@ -1,23 +1,18 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_package::Frontmatter;
 use anyy_store::{
-    Action, Batch, Change, Commit, Effort, Kind, Operation, Origin, RequestId, Revision,
-    RevisionId, SkillState, Store, StoreError, Time, Tree, TreeEntry, TreeId,
+    Action, Batch, Change, Commit, Effort, Kind, Operation, RequestId, Revision, RevisionId,
+    SkillState, Store, StoreError, Time, Tree, TreeEntry,
 };
 
-use super::{ChangeView, Memos, Outcome};
+use super::{ChangeView, Memos, Outcome, Target};
 use crate::checkout::Checkout;
 use crate::checkout::carried::Carried;
-use crate::checkout::staging::{Contents, Staging};
+use crate::checkout::staging::Staging;
 use crate::checkout::swap::Swaps;
 use crate::checkout::sweep::Sweep;
-use crate::entry::Memo;
 use crate::{Client, Label, Notice, Result, parallel};
-
-/// From this many files on, they are compressed and checked out side by side.
-const FILES_WORTH_A_THREAD: usize = 8;
 
 /// One operation in the making. Dropped before its commit, it leaves the profile as it was.
 pub(crate) struct Transaction<'a> {
@@ -25,33 +20,19 @@ pub(crate) struct Transaction<'a> {
     pub(crate) outcome: Outcome,
     /// May refuse what [`Self::put`] is given, for a caller who is not free to put anything.
     pub(crate) vet: Option<Vet>,
-    sweep: Option<Sweep>,
-    batch: Batch<'a>,
-    staging: Staging<'a>,
+    pub(super) sweep: Option<Sweep>,
+    pub(super) batch: Batch<'a>,
+    pub(super) staging: Staging<'a>,
     operation: Operation,
     revisions: Vec<Revision>,
     /// Where each of `revisions` is, and what this operation has made of each name so far.
     made: HashMap<RevisionId, usize>,
     numbers: HashMap<SkillName, u64>,
     states: HashMap<SkillName, SkillState>,
-    memos: Memos,
+    pub(super) memos: Memos,
 }
 
 type Vet = fn(&Client, &Store, &SkillName, &Checkout, &Target<'_>) -> Result<()>;
-
-/// The files that a skill is to have.
-pub(crate) struct Target<'a> {
-    pub(crate) tree: Tree,
-    pub(crate) frontmatter: &'a Frontmatter,
-    /// Every file of a new revision. For a stored one, those that the checkout lacks.
-    pub(crate) bytes: BTreeMap<&'a SkillPath, &'a [u8]>,
-    pub(crate) revision: TargetRevision,
-}
-
-pub(crate) enum TargetRevision {
-    Stored(RevisionId),
-    New(Kind, Option<Origin>),
-}
 
 impl<'a> Transaction<'a> {
     pub(super) fn new(
@@ -80,81 +61,6 @@ impl<'a> Transaction<'a> {
     /// The store as it was before this operation.
     pub(crate) fn store(&self) -> &Store {
         &self.batch
-    }
-
-    /// A stored tree, and those of its files that the checkout `old` does not already have.
-    pub(crate) fn fetch(
-        &mut self,
-        id: TreeId,
-        place: &str,
-        old: &Checkout,
-    ) -> Result<(Tree, BTreeMap<SkillPath, Vec<u8>>)> {
-        let tree = self.batch.fetch_tree(id)?;
-        let lacking = tree.files.iter().filter(|(path, entry)| !old.has(path, entry));
-        let lacking = Vec::from_iter(lacking);
-        let threads = parallel::threads_for_files(lacking.iter().map(|(_, it)| it.size));
-        let files = parallel::map(&lacking, threads, |&(path, entry)| {
-            let bytes = self.batch.fetch_blob(entry.blob);
-            Ok((path.clone(), bytes.map_err(|cause| crate::Error::of_file(cause, place, path))?))
-        });
-        let files = files.into_iter().collect::<Result<_>>()?;
-        Ok((tree, files))
-    }
-
-    /// Makes `target` the skill's revision and checkout, in place of `old`.
-    pub(crate) fn put(
-        &mut self,
-        name: &SkillName,
-        action: Action,
-        old: &Checkout,
-        target: Target<'_>,
-    ) -> Result<()> {
-        self.vet.map_or(Ok(()), |vet| vet(self.client, self.store(), name, old, &target))?;
-        let before = self.state(name)?;
-        let mut change = self.begin_replacing(name, action, old, &target.tree)?;
-        let parked_tree =
-            before.revision.filter(|_| before.removed).and_then(|id| self.batch.tree_of(id).ok());
-        let last = parked_tree.as_ref().unwrap_or(&old.expected);
-        let bytes = |path: &SkillPath| target.bytes.get(path).copied();
-        let contents = Contents { tree: &target.tree, bytes: &bytes };
-        let files =
-            target.bytes.iter().map(|(&path, &bytes)| (path, &target.tree.files[path], bytes));
-        let files = Vec::from_iter(files);
-        let effort = Effort::for_change_of(files.iter().map(|it| it.2.len()).sum());
-        let threads = parallel::threads_for_files(files.iter().map(|it| it.1.size));
-        let encode = || {
-            parallel::map(&files, threads, |&(path, entry, bytes)| {
-                self.batch.encode_blob(entry, bytes, last.files.get(path).map(|it| it.blob), effort)
-            })
-        };
-        let (encoded, stamp) = parallel::join(files.len() >= FILES_WORTH_A_THREAD, encode, || {
-            self.staging.put(name, old, change.snapshot.or(change.previous), &contents)
-        });
-        encoded.into_iter().try_for_each(|blob| self.batch.add_object(blob?))?;
-        if let Some(stamp) = stamp? {
-            self.memos.push((name.clone(), Memo::new(stamp, target.frontmatter).to_bytes()));
-        }
-        let id = match target.revision {
-            TargetRevision::Stored(id) => {
-                self.batch.put_tree(&target.tree, None)?;
-                id
-            }
-            TargetRevision::New(kind, origin) => {
-                let revision = self.new_revision(name, before.revision, &target.tree, kind)?;
-                self.add(Revision { origin, ..revision }).id
-            }
-        };
-        change.state = SkillState { revision: Some(id), removed: false, ..before };
-        self.push(change, Some((old, &target.tree)))
-    }
-
-    /// Tombstones the skill, and takes its checkout `old` away.
-    pub(crate) fn remove(&mut self, name: &SkillName, old: &Checkout) -> Result<()> {
-        let nothing = Tree::default();
-        let mut change = self.begin_replacing(name, Action::Uninstalled, old, &nothing)?;
-        self.staging.remove(name, old, change.snapshot.or(change.previous))?;
-        change.state.removed = true;
-        self.push(change, Some((old, &nothing)))
     }
 
     /// Makes the checkout, as it stands, the skill's new revision.
@@ -244,30 +150,6 @@ impl<'a> Transaction<'a> {
         Ok((self.outcome, swaps, self.memos))
     }
 
-    /// Makes sure that history holds every file of `old`, which is about to give way to `new`.
-    fn begin_replacing(
-        &mut self,
-        name: &SkillName,
-        action: Action,
-        old: &Checkout,
-        new: &Tree,
-    ) -> Result<Change> {
-        self.sweep = Some(self.take_sweep(old.tree.files.len()));
-        let mut change = Change::new(name.clone(), action, self.state(name)?);
-        if old.needs_snapshot() {
-            change.snapshot =
-                Some(self.record_edits(name, old, change.previous, Kind::Snapshot)?.id);
-        }
-        // If the stored copy of a file is damaged, the checkout has the last good one.
-        let leaving =
-            old.tree.files.iter().filter(|(path, entry)| new.files.get(*path) != Some(entry));
-        self.put_from_disk(old, leaving)?;
-        if self.client.caller.folder.starts_with(&old.root) {
-            self.outcome.notices.push(Notice::inside_replaced_folder(name));
-        }
-        Ok(change)
-    }
-
     /// Makes a revision of a checkout as it stands. No ref moves.
     pub(super) fn record_edits(
         &mut self,
@@ -287,7 +169,7 @@ impl<'a> Transaction<'a> {
         Ok(self.add(revision))
     }
 
-    fn put_from_disk<'f>(
+    pub(super) fn put_from_disk<'f>(
         &mut self,
         checkout: &Checkout,
         files: impl Iterator<Item = (&'f SkillPath, &'f TreeEntry)>,
@@ -310,7 +192,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    fn new_revision(
+    pub(super) fn new_revision(
         &mut self,
         name: &SkillName,
         parent: Option<RevisionId>,
@@ -336,7 +218,7 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    fn add(&mut self, revision: Revision) -> Label {
+    pub(super) fn add(&mut self, revision: Revision) -> Label {
         let label = Label { id: revision.id(), number: revision.number };
         self.made.insert(label.id, self.revisions.len());
         self.numbers.insert(revision.name.clone(), revision.number);

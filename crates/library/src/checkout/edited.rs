@@ -4,7 +4,7 @@
 //! reports: a change reads every file of the checkout that it replaces.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Checkout;
 use crate::entry::Stamp;
-use crate::{Profile, Result, parallel};
+use crate::{Profile, Result, cache, parallel};
 
 const CACHE: &str = "stamps-1";
 
@@ -39,14 +39,8 @@ enum Finding<T> {
 }
 
 impl Stamps {
-    /// A cache that is missing or damaged is empty.
     pub(crate) fn load(profile: &Profile) -> Self {
-        let bytes = fs_err::read(profile.cache().join(CACHE)).unwrap_or_default();
-        let rows = bytes.split_last_chunk().filter(|(rows, sum)| checksum(rows) == **sum);
-        let known = rows.and_then(|(rows, _)| {
-            bincode::serde::decode_from_slice(rows, bincode::config::standard()).ok()
-        });
-        Self { known: known.map(|(known, _)| known).unwrap_or_default(), has_news: false }
+        Self { known: cache::load(profile, CACHE), has_news: false }
     }
 
     /// `describe` of each installed skill whose checkout is not its revision or cannot be read.
@@ -86,18 +80,8 @@ impl Stamps {
         Ok(edited)
     }
 
-    /// It takes no lock and makes no sync, since any version of the file is true or is ignored.
     pub(crate) fn save(&self, profile: &Profile) -> io::Result<()> {
-        if self.has_news {
-            let rows = bincode::serde::encode_to_vec(&self.known, bincode::config::standard());
-            let mut bytes = rows.map_err(io::Error::other)?;
-            bytes.extend(checksum(&bytes));
-            fs_err::create_dir_all(profile.cache())?;
-            let mut file = tempfile::NamedTempFile::new_in(profile.cache())?;
-            file.write_all(&bytes)?;
-            file.persist(profile.cache().join(CACHE))?;
-        }
-        Ok(())
+        if self.has_news { cache::save(profile, CACHE, &self.known) } else { Ok(()) }
     }
 }
 
@@ -124,8 +108,4 @@ impl Evidence {
     fn holds(&self, skills: Option<&File>) -> bool {
         self.stamps.iter().all(|(path, stamp)| Stamp::below(skills, path) == Some(*stamp))
     }
-}
-
-fn checksum(bytes: &[u8]) -> [u8; 4] {
-    crc32fast::hash(bytes).to_le_bytes()
 }

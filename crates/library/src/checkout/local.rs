@@ -11,7 +11,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::Checkout;
 use super::carried::Carried;
-use super::scan::read_entry;
+use super::file::read_entry;
 use crate::Profile;
 
 pub(crate) const IGNORE_FILE: &str = ".gitignore";

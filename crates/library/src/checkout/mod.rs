@@ -4,6 +4,7 @@ mod adopt;
 pub(crate) mod carried;
 pub(crate) mod displaced;
 pub(crate) mod edited;
+pub(crate) mod file;
 pub(crate) mod leftovers;
 mod linked;
 pub(crate) mod local;
@@ -13,5 +14,6 @@ pub(crate) mod slot;
 pub(crate) mod staging;
 pub(crate) mod swap;
 pub(crate) mod sweep;
+mod walk;
 
 pub(crate) use scan::{Checkout, Presence};

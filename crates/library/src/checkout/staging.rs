@@ -10,19 +10,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_store::{OperationId, RevisionId, Store, StoreError, Tree, disk};
+use anyy_store::{OperationId, RevisionId, Store, StoreError, Tree, TreeEntry, disk};
 use fs_err::os::unix::fs::OpenOptionsExt;
 use rustix::fs::{Access, AtFlags, linkat};
 
 use super::carried::Carried;
 use super::leftovers::{Leftovers, Mover};
-use super::linked::Linked;
+use super::linked::{FileId, Linked};
 use super::local::is_env_file;
 use super::slot::{Role, Slot, marker};
 use super::swap::Swaps;
 use super::{Checkout, Presence, moves};
 use crate::entry::Stamp;
-use crate::{Error, Notice, Profile, Result};
+use crate::{Error, Notice, Profile, Result, parallel};
 
 const UNFINISHED: &str = "next";
 
@@ -41,6 +41,14 @@ pub(crate) struct Contents<'a> {
     pub(crate) tree: &'a Tree,
     /// The bytes of each file that the old checkout does not already have.
     pub(crate) bytes: &'a (dyn Fn(&SkillPath) -> Option<&'a [u8]> + Sync),
+}
+
+/// How a file came into a staged checkout.
+enum Placed {
+    Nowhere,
+    Linked(FileId),
+    /// With its stamp, if it is the entry file.
+    Written(Option<Stamp>),
 }
 
 impl<'a> Staging<'a> {
@@ -73,38 +81,44 @@ impl<'a> Staging<'a> {
             ends.as_ref()
                 .is_some_and(|(to, from)| linkat(from, path, to, path, AtFlags::empty()).is_ok())
         };
-        let mut stamp = None;
-        for (path, entry) in &new.tree.files {
-            let target = root.join(path);
+        let place = |(path, entry): (&SkillPath, &TreeEntry)| -> Result<_> {
             if self.has_edited_env(name, old, path)? {
-                continue;
+                return Ok(Placed::Nowhere);
             }
             // Linking changes a file's stamp, so the entry file is always written anew.
             let same = old.id_of(path).filter(|_| !path.is_entry_file() && old.has(path, entry));
-            if let Some(id) = same
-                && link(path.as_ref())
-            {
-                self.linked.insert(id);
-                // Whoever edited it need not have synced it.
-                self.unsynced
-                    .extend((old.expected.files.get(path) != Some(entry)).then_some(target));
-                continue;
+            if let Some(id) = same.filter(|_| link(path.as_ref())) {
+                return Ok(Placed::Linked(id));
             }
             let bytes = match (new.bytes)(path) {
                 Some(bytes) => bytes.into(),
                 None => old.bytes(path)?.ok_or_else(|| Error::BeingEdited(old.root.join(path)))?,
             };
-            let file = write(&target, &bytes, entry.executable)?;
-            if path.is_entry_file() {
-                stamp = backdate(&file).ok();
-            }
-            self.unsynced.push(target);
+            let file = write(&root.join(path), &bytes, entry.executable)?;
+            Ok(Placed::Written(path.is_entry_file().then(|| backdate(&file).ok()).flatten()))
+        };
+        let (files, mut entry_stamp) = (&new.tree.files, None);
+        let placed = parallel::map(files, parallel::threads_for(files.len()), place);
+        for ((path, entry), placed) in files.iter().zip(placed) {
+            let needs_sync = match placed? {
+                Placed::Nowhere => false,
+                Placed::Linked(id) => {
+                    self.linked.insert(id);
+                    // Whoever edited it need not have synced it.
+                    old.expected.files.get(path) != Some(entry)
+                }
+                Placed::Written(stamp) => {
+                    entry_stamp = entry_stamp.or(stamp);
+                    true
+                }
+            };
+            self.unsynced.extend(needs_sync.then(|| root.join(path)));
         }
         // Local files are moved across after the swap. A link now spares readers the gap.
         for path in &old.local {
             link(path);
         }
-        Ok(stamp)
+        Ok(entry_stamp)
     }
 
     /// Stages the removal of `old`, whose files the revision `held_as` holds.

@@ -9,8 +9,8 @@ use anyy_names::is_litter;
 use anyy_store::{Store, Time, Tree};
 
 use super::displaced::Displaced;
+use super::file::read_entry;
 use super::linked::{FileId, Linked};
-use super::scan;
 use crate::Profile;
 
 /// A change clears away this many files more than it displaces, so that the backlog shrinks
@@ -85,7 +85,7 @@ fn is_held(folder: &Path, prefix: &str, tree: &Tree, linked: &Linked) -> io::Res
             _ if metadata.is_dir() => is_held(&entry.path(), &format!("{path}/"), tree, linked)?,
             Some(held) if metadata.is_file() => {
                 linked.contains(FileId::of(&metadata))
-                    || scan::read_entry(&entry.path())?.is_some_and(|(it, _)| it == *held)
+                    || read_entry(&entry.path())?.is_some_and(|(it, _)| it == *held)
             }
             _ => false,
         };

@@ -20,7 +20,7 @@ fn folder(profile: &Profile) -> PathBuf {
 }
 
 pub(super) fn skill(profile: &Profile) -> Option<Found> {
-    Found::new(Source::Bundled, folder(profile), Ok(TEXT))
+    Found::new(Source::Bundled, folder(profile), super::parse(TEXT))
 }
 
 /// Makes sure that the file is there, creating the profile if need be. It takes no lock and makes

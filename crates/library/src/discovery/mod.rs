@@ -2,6 +2,7 @@
 
 pub(crate) mod bundled;
 mod error;
+mod known;
 mod walk;
 pub(crate) mod workspace;
 
@@ -14,10 +15,12 @@ use anyy_store::Store;
 
 pub use error::DiscoveryError;
 pub(crate) use error::describe;
+use known::Known;
 use walk::Walk;
 pub(crate) use walk::read_entry;
 
 use crate::config::Config;
+use crate::entry::Stamp;
 use crate::links::Ledger;
 use crate::{Client, Error, Notice, Profile, Result, Source, paths, select};
 
@@ -33,6 +36,8 @@ pub(crate) struct Found {
     pub(crate) entry: Result<Frontmatter, String>,
     /// False for the skills of a workspace that has not been trusted.
     pub(crate) trusted: bool,
+    /// Of the entry file, if what it says may be cached.
+    stamp: Option<Stamp>,
 }
 
 #[derive(Clone, Default)]
@@ -45,23 +50,38 @@ pub(crate) struct Discovered {
     /// What the search of a workspace goes on from.
     seen: walk::Seen,
     trusted: Vec<PathBuf>,
+    /// Whether an entry file was read that the cache could have stood for.
+    has_news: bool,
 }
 
 impl Found {
-    fn new(source: Source, folder: PathBuf, entry: Result<&[u8], String>) -> Option<Self> {
-        let entry = entry.and_then(|it| Frontmatter::parse(it).map_err(|error| error.to_string()));
+    /// What is in `folder`, if it has an entry file.
+    fn read(source: Source, folder: &Path, known: Option<&Known>) -> Option<Self> {
+        let stamp = known.and_then(|it| it.stamp(folder));
+        let entry = match known.zip(stamp).and_then(|(known, stamp)| known.get(stamp)) {
+            Some(frontmatter) => Ok(frontmatter),
+            None => read_entry(folder).transpose()?.and_then(|bytes| parse(&bytes)),
+        };
+        Some(Self { stamp, ..Self::new(source, folder.to_owned(), entry)? })
+    }
+
+    fn new(source: Source, folder: PathBuf, entry: Result<Frontmatter, String>) -> Option<Self> {
         let name = match &entry {
             Ok(frontmatter) => frontmatter.name.clone(),
             Err(_) => SkillName::suggest(&folder.file_name().unwrap_or_default().to_string_lossy())
                 .or_else(|| SkillName::suggest("unnamed"))?,
         };
-        Some(Self { name, source, folder, entry, trusted: true })
+        Some(Self { name, source, folder, entry, trusted: true, stamp: None })
     }
 
     /// The skill's folder, with no link in its path. The bundled skill may have none.
     pub(crate) fn real_folder(&self) -> Result<PathBuf> {
         Ok(fs_err::canonicalize(&self.folder)?)
     }
+}
+
+fn parse(entry: &[u8]) -> Result<Frontmatter, String> {
+    Frontmatter::parse(entry).map_err(|error| error.to_string())
 }
 
 type IsManaged<'a> = &'a dyn Fn(&SkillName) -> bool;
@@ -88,15 +108,24 @@ pub(crate) fn search(client: &Client, config: &Config, is_managed: IsManaged<'_>
     walk.stay_out_of(profile.root());
     let mut skills = vec![];
     if profile.skills().exists() {
-        skills = walk.root(&profile.skills(), Source::Local);
+        skills = walk.root(&profile.skills(), Source::Local, None);
     }
-    skills.extend(config.roots.iter().flat_map(|root| walk.root(root, Source::External)));
+    let known = (!config.roots.is_empty()).then(|| Known::load(profile));
+    for root in &config.roots {
+        skills.extend(walk.root(root, Source::External, known.as_ref()));
+    }
+    let has_news = known.is_some_and(|it| it.lacks_any(&skills));
     skills.extend(bundled::skill(profile));
     let Walk { notices, unsearched, seen, .. } = walk;
-    Discovered { skills, notices, unsearched, seen, trusted: config.trusted.clone() }
+    Discovered { skills, notices, unsearched, seen, trusted: config.trusted.clone(), has_news }
 }
 
 impl Discovered {
+    /// Spares later searches the reading of these entry files, if the profile is writable.
+    pub(crate) fn remember(&self, profile: &Profile) {
+        let _ = self.has_news.then(|| Known::save(profile, &self.skills));
+    }
+
     /// Adds the skills of the workspace around `folder`. They are searched last, since a
     /// configured root is external even for a caller who is inside it.
     pub(crate) fn with_workspace(
@@ -114,7 +143,7 @@ impl Discovered {
         walk.seen = std::mem::take(&mut self.seen);
         let trusted =
             self.trusted.iter().any(|it| paths::is_same_folder(it, workspace::root(folder)));
-        let found = roots.iter().flat_map(|root| walk.root(root, Source::Local));
+        let found = roots.iter().flat_map(|root| walk.root(root, Source::Local, None));
         let place = self.skills.partition_point(|it| it.source == Source::Local);
         self.skills.splice(place..place, found.map(|skill| Found { trusted, ..skill }));
         self.notices.extend(walk.notices);
@@ -147,7 +176,7 @@ fn accounted_for<'a>(
 /// The usable skills in an agent's folder that the ledger's links do not account for.
 pub(crate) fn foreign(ledger: &Ledger) -> impl Iterator<Item = Found> {
     let is_ours = |path: &Path, is_link: bool| is_link && ledger.made(path);
-    let skills = Walk::new(&is_ours).root(&ledger.folder, Source::Local);
+    let skills = Walk::new(&is_ours).root(&ledger.folder, Source::Local, None);
     skills.into_iter().filter(|it| it.entry.is_ok())
 }
 

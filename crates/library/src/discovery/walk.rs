@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs::Metadata;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyy_names::{ENTRY_FILE, MAX_CONTENT_BYTES};
-use fs_err::os::unix::fs::OpenOptionsExt;
-use rustix::fs::OFlags;
 
-use super::Found;
+use super::{Found, Known};
+use crate::checkout::file;
 use crate::{Notice, Source, parallel, paths};
 
 /// The most folders without a skill that are searched below one root. A link can lead anywhere.
@@ -40,18 +39,30 @@ impl<'a> Walk<'a> {
 
     /// The skills below `root`, the shallowest first and then by folder name. Only an external
     /// root can be a skill itself: a stray `SKILL.md` must not hide a whole folder of skills.
-    pub(super) fn root(&mut self, root: &Path, source: Source) -> Vec<Found> {
+    pub(super) fn root(
+        &mut self,
+        root: &Path,
+        source: Source,
+        known: Option<&Known>,
+    ) -> Vec<Found> {
         let mut found = vec![];
         let mut searched = 0;
         let mut level = vec![root.to_owned()];
         while !level.is_empty() {
-            level.retain(|folder| self.enter(folder, searched == 0));
-            let may_be_skill = searched > 0 || source == Source::External;
-            let skills = parallel::map(&level, parallel::threads_for(level.len()), |folder| {
-                let entry = may_be_skill.then(|| read_entry(folder).transpose())??;
-                Found::new(source, folder.clone(), entry.as_deref().map_err(Clone::clone))
+            let is_root = searched == 0;
+            let may_be_skill = !is_root || source == Source::External;
+            let seen = &self.seen;
+            let looks = parallel::map(&level, parallel::threads_for(level.len()), |folder| {
+                let id = identify(folder, is_root)?.filter(|id| !seen.contains(id));
+                let read = || may_be_skill.then(|| Found::read(source, folder, known)).flatten();
+                Ok(id.map(|id| (id, read())))
             });
-            for (folder, skill) in std::mem::take(&mut level).into_iter().zip(skills) {
+            for (folder, look) in std::mem::take(&mut level).into_iter().zip(looks) {
+                let look = look.inspect_err(|why: &String| self.skipped(&folder, why));
+                let Some((_, skill)) = look.ok().flatten().filter(|(id, _)| self.seen.insert(*id))
+                else {
+                    continue;
+                };
                 if skill.is_some() {
                     found.extend(skill);
                     continue;
@@ -73,19 +84,6 @@ impl<'a> Walk<'a> {
             self.unsearched.push(root.to_owned());
         }
         found
-    }
-
-    /// Whether `path` is a folder that has not been visited yet.
-    fn enter(&mut self, path: &Path, is_root: bool) -> bool {
-        // A root that cannot be entered is not a broken skill.
-        let inside = is_root.then(|| path.join(".")).filter(|_| path.is_dir());
-        match fs_err::metadata(inside.as_deref().unwrap_or(path)) {
-            Ok(it) if it.is_dir() => return self.seen.insert(identity(&it)),
-            Ok(_) if is_root => self.skipped(path, "it is not a folder"),
-            Ok(_) => {}
-            Err(error) => self.skipped(path, &reason(&error)),
-        }
-        false
     }
 
     /// Queues what may be folders, links last so that a skill is found where it really lies.
@@ -115,6 +113,18 @@ impl<'a> Walk<'a> {
         let message = format!("could not look for skills in {}: {why}", folder.display());
         self.notices.push(Notice::new("not_searched", message));
         self.unsearched.push(folder.to_owned());
+    }
+}
+
+/// The identity of `path` if it is a folder, or why it cannot be searched.
+fn identify(path: &Path, is_root: bool) -> Result<Option<(u64, u64)>, String> {
+    // A root that cannot be entered is not a broken skill.
+    let inside = is_root.then(|| path.join(".")).filter(|_| path.is_dir());
+    match fs_err::metadata(inside.as_deref().unwrap_or(path)) {
+        Ok(it) if it.is_dir() => Ok(Some(identity(&it))),
+        Ok(_) if is_root => Err("it is not a folder".into()),
+        Ok(_) => Ok(None),
+        Err(error) => Err(reason(&error)),
     }
 }
 
@@ -151,10 +161,5 @@ pub(crate) fn read_entry(folder: &Path) -> Result<Option<Vec<u8>>, String> {
     } else if metadata.len() > MAX_CONTENT_BYTES {
         return Err(format!("its {ENTRY_FILE} is larger than the limit of 10 MiB"));
     }
-    // Should a pipe have taken the file's place by now, this does not wait on it.
-    let flags = (OFlags::NOFOLLOW | OFlags::NONBLOCK).bits().cast_signed();
-    let file = fs_err::OpenOptions::new().read(true).custom_flags(flags).open(path);
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    file.and_then(|it| it.take(metadata.len()).read_to_end(&mut bytes)).map_err(unreadable)?;
-    Ok(Some(bytes))
+    Ok(file::read(&path).map_err(unreadable)?.map(|(bytes, _)| bytes))
 }

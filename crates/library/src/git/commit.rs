@@ -7,9 +7,9 @@ use anyy_store::{Action, Actor, Operation, OperationId, TreeId};
 use gix_hash::ObjectId;
 use gix_object::bstr::{BStr, ByteSlice};
 use gix_object::{CommitRef, WriteTo};
-use serde::Serialize;
 
 use crate::Locked;
+use crate::audit::word;
 
 const OPERATION: &str = "Anyy-Operation: ";
 const SKILL: &str = "Anyy-Skill: ";
@@ -75,7 +75,7 @@ fn message(id: OperationId, operation: &Operation, steps: &[Step]) -> String {
 
 fn summary(steps: &[Step]) -> String {
     let Some(first) = steps.first() else { return "no change".into() };
-    let mut text = format!("{} {}", word(&first.action).replace('_', " "), first.name);
+    let mut text = format!("{} {}", word(first.action).replace('_', " "), first.name);
     if let Some((number, _)) = first.after {
         let _ = write!(text, " v{number}");
     }
@@ -83,11 +83,6 @@ fn summary(steps: &[Step]) -> String {
         let _ = write!(text, " and {} more", steps.len() - 1);
     }
     text
-}
-
-/// How the store's format spells an action or a channel.
-fn word(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default().replace('"', "")
 }
 
 /// Git refuses a NUL, and prints the other characters that act on a terminal as they are.

@@ -11,7 +11,7 @@ use super::{ManageAction, ManageArguments, ManageError, rules, text};
 use crate::change::{Target, TargetRevision, Transaction};
 use crate::checkout::{Checkout, Presence};
 use crate::select::{self, Managed};
-use crate::{Error, Notice, Result, entry, news, packing};
+use crate::{Error, Notice, Result, entry, line_diff, news, packing};
 
 /// Losing fewer bytes than this is never "most of a file", however small the file.
 const SMALL_LOSS: usize = 64;
@@ -131,7 +131,7 @@ fn new_file(
     let [content, from, to] =
         [content, old_string, new_string].map(|it| it.as_deref().unwrap_or_default());
     let before = old.files.get(path).map(|it| &it.bytes[..]);
-    let text = match (action, before.map(text::decode)) {
+    let text = match (action, before.map(line_diff::as_text)) {
         (ManageAction::Create | ManageAction::WriteFile, None) => content.to_owned(),
         (_, None) => {
             let files = old.files.keys().cloned().collect();

@@ -16,11 +16,6 @@ const CHARACTERS_COMPARED: usize = 200;
 const CHARACTERS_QUOTED: usize = 2_000;
 const MATCHES_NAMED: usize = 10;
 
-/// `None` for a binary file.
-pub(super) fn decode(bytes: &[u8]) -> Option<&str> {
-    str::from_utf8(bytes).ok().filter(|it| !it.contains('\0'))
-}
-
 /// `content`, with the line endings and the byte order mark of `old`.
 pub(super) fn overwrite(old: &str, content: &str) -> String {
     let ((bom, old), (_, content)) = (split_bom(old), split_bom(content));

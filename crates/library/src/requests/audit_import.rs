@@ -108,7 +108,7 @@ impl Import {
         // Sealing only waits for the disk.
         let (written, sealed) = parallel::join(
             true,
-            || incoming.write(client, &mut log, shared),
+            || incoming.export.transcribe(client, &mut log, shared),
             || staging.seal(head),
         );
         written.and(sealed.map_err(Into::into))?;

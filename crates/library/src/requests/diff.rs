@@ -7,6 +7,7 @@ use anyy_store::{Store, StoreError, Tree, TreeEntry};
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
+use crate::line_diff::as_text;
 use crate::select::Managed;
 use crate::{Client, Hunk, Request, Result, Rev, line_diff, source};
 
@@ -154,10 +155,6 @@ pub(super) fn compare(
         })
     });
     diffs.collect()
-}
-
-fn as_text(bytes: &[u8]) -> Option<&str> {
-    str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
 }
 
 impl Files {

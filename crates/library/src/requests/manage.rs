@@ -120,7 +120,9 @@ impl Manage {
             let hint = "check `path`, or leave out `name`".into();
             return Err(ManageError::Arguments { problem, hint }.into());
         }
-        self.commit(client, &name, |transaction| package.install(transaction, self.arguments.force))
+        self.commit(client, &name, |transaction| {
+            install::install_all(transaction, vec![package], self.arguments.force)
+        })
     }
 
     /// Runs `plan` under the tool's rules, which are checked while the profile is ours alone.

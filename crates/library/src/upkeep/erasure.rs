@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_store::{BlobId, Need, Store, StoreError, TreeEntry, disk};
+use anyy_store::{BlobId, Need, Store, TreeEntry, disk};
 use serde::{Deserialize, Serialize};
 
 use super::copies::Sought;
@@ -123,7 +123,7 @@ fn versions_of(
     let (mut objects, mut versions) = (store.objects(), vec![]);
     for (number, revision) in store.revision_ids(name, usize::MAX)?.into_iter().rev() {
         let tree = match objects.tree(store.revision(revision)?.tree) {
-            Err(StoreError::Missing(_) | StoreError::Damaged(_)) if !must_be_whole => continue,
+            Err(error) if error.is_lost() && !must_be_whole => continue,
             tree => tree?,
         };
         let affected = Affected { name: name.clone(), revision, number: Some(number), path: None };

@@ -89,3 +89,23 @@ fn the_limits_on_a_path_do_not_count_the_wrapper() {
         refused(&wrapped(&(path + more)), code);
     }
 }
+
+/// Enough to be extracted on several threads.
+fn large_files() -> impl Iterator<Item = Entry> {
+    (0..4).map(|number| file(format!("part-{number}"), vec![number; MIB]))
+}
+
+#[test]
+fn a_large_package_is_judged_as_a_small_one_is() {
+    let package = accepted(&beside_skill(large_files().chain(large_files())));
+    for number in 0..4 {
+        assert!(package.files[&*format!("part-{number}")].bytes == vec![number; MIB]);
+    }
+    for (last, code) in [
+        (bomb("data", 100), "content_too_large"),
+        (Entry { crc: 7, ..file("data", "text") }, "bad_checksum"),
+        (file("part-0", "other"), "conflicting_duplicate"),
+    ] {
+        refused(&beside_skill(large_files().chain([last])), code);
+    }
+}

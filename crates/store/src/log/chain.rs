@@ -26,17 +26,24 @@ pub(crate) struct Verified {
     hash: OnceLock<blake3::Hash>,
 }
 
-/// The objects that were decoded last, since the next is often a delta on one of them.
+/// The objects that were decoded last, since the next is often a delta on one of them. A delta
+/// takes the place of its base, which seldom has another: fresh memory costs more than decoding.
 #[derive(Default)]
 pub(crate) struct Cache {
     objects: HashMap<Key, Verified>,
     oldest_first: VecDeque<Key>,
     bytes: usize,
+    keeps_bases: bool,
 }
 
 impl Verified {
-    pub(crate) fn new(bytes: Vec<u8>, depth: usize) -> Self {
+    fn new(bytes: Vec<u8>, depth: usize) -> Self {
         Self { bytes: Arc::new(bytes), depth, hash: OnceLock::new() }
+    }
+
+    /// Bytes that were just hashed to `id`.
+    pub(crate) fn known(id: [u8; 32], bytes: Vec<u8>) -> Self {
+        Self { hash: blake3::Hash::from(id).into(), ..Self::new(bytes, 0) }
     }
 
     /// The result is yet to be checked, with [`Self::matches`].
@@ -57,18 +64,31 @@ impl Verified {
 }
 
 impl Cache {
-    pub(crate) fn insert(&mut self, key: Key, object: &Verified) {
+    /// For objects that the log cannot give a second time.
+    pub(crate) fn keeping_bases() -> Self {
+        Self { keeps_bases: true, ..Self::default() }
+    }
+
+    pub(crate) fn insert(&mut self, key: Key, object: &Verified, base: Option<Key>) {
         if self.objects.contains_key(&key) {
             return;
+        }
+        if let Some(base) = base.filter(|_| !self.keeps_bases) {
+            self.remove(base);
         }
         self.objects.insert(key, object.clone());
         self.oldest_first.push_back(key);
         self.bytes += object.bytes.len() + ENTRY_BYTES;
         while self.bytes > CACHE_BYTES
-            && let Some(old) = self.oldest_first.pop_front().and_then(|it| self.objects.remove(&it))
+            && let Some(oldest) = self.oldest_first.pop_front()
         {
-            self.bytes -= old.bytes.len() + ENTRY_BYTES;
+            self.remove(oldest);
+            self.bytes -= ENTRY_BYTES;
         }
+    }
+
+    fn remove(&mut self, key: Key) {
+        self.bytes -= self.objects.remove(&key).map_or(0, |it| it.bytes.len());
     }
 }
 
@@ -103,7 +123,7 @@ impl Log {
         let object = chain.into_iter().rev().try_fold(base, decode).flatten();
         let object = object.filter(|it| it.matches(id)).ok_or_else(damaged)?;
         if let Some(cache) = cache {
-            cache.insert(wanted, &object);
+            cache.insert(wanted, &object, next);
         }
         Ok(object)
     }

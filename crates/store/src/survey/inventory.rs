@@ -1,6 +1,6 @@
 //! What lies where in the log, found without the index.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::log::chain::{Cache, Verified};
@@ -80,17 +80,16 @@ impl<'a> Inventory<'a> {
     /// bytes of records done.
     pub(super) fn unreadable(
         &self,
-        cache: &mut Cache,
         mut progress: impl FnMut(u64),
-    ) -> Result<Vec<Key>, StoreError> {
+    ) -> Result<HashSet<Key>, StoreError> {
         // A family at a time, so that each base is at hand however the log interleaves them.
         let mut order: Vec<_> = self.objects.iter().collect();
         order.sort_unstable_by_key(|(_, placed)| (placed.family, placed.start));
-        let (mut unreadable, mut done) = (vec![], 0);
+        let (mut unreadable, mut cache, mut done) = (HashSet::new(), Cache::default(), 0);
         for (key, placed) in order {
-            match self.object(key, cache) {
+            match self.object(key, &mut cache) {
                 Ok(_) => {}
-                Err(StoreError::Damaged(_)) => unreadable.push(*key),
+                Err(StoreError::Damaged(_)) => _ = unreadable.insert(*key),
                 Err(error) => return Err(error),
             }
             done += u64::from(placed.len);

@@ -72,7 +72,7 @@ impl Surveyor<'_> {
         let headers = log.damaged_headers()?.into_iter();
         self.survey.damage.extend(headers.map(|range| Damage { range, held: Held::Header }));
         // Apart from the main cache, where a mended base would hide what is unreadable today.
-        let mut mended = Cache::default();
+        let mut mended = Cache::keeping_bases();
         for (range, _) in self.inventory.marks.iter().filter(|(_, mark)| *mark == Mark::Bad) {
             let before = links[..links.partition_point(|link| link.offset <= range.start)].last();
             let read_base = |key: &Key| self.inventory.object(key, &mut mended).ok();
@@ -83,7 +83,7 @@ impl Surveyor<'_> {
             {
                 Held::Seal(link.id)
             } else if let Some((key, _, object)) = log.mend_object(range, read_base)? {
-                mended.insert(key, &object);
+                mended.insert(key, &object, None);
                 self.hit.insert(key);
                 self.mendable.insert(key);
                 Held::Object(hex::encode(&key[..4]))
@@ -113,28 +113,12 @@ impl Surveyor<'_> {
 
     fn find_losses(&mut self, progress: impl FnMut(u64)) -> Result<()> {
         let (inventory, chain, cache) = (&self.inventory, &self.chain, &mut self.cache);
-        let unreadable: HashSet<Key> = inventory.unreadable(cache, progress)?.into_iter().collect();
-        let (mut needs, mut lost) = (Needs::default(), BTreeMap::<Lost, Vec<Use>>::new());
-        chain.for_each(inventory.log, |commit| {
-            for change in &commit.operation.value.changes {
-                let named = [change.previous, change.snapshot, change.state.revision];
-                for revision in
-                    named.into_iter().flatten().filter(|id| !chain.trees.contains_key(id))
-                {
-                    let name = change.name.clone();
-                    let only = Use { name, revision, number: None, path: None, origin: None };
-                    lost.insert(Lost::Revision(revision), vec![only]);
-                }
-            }
-            needs.add(&commit.operation.value, |revision| {
-                let Some(&id) = chain.trees.get(&revision) else { return Ok(None) };
-                let tree = read_tree(inventory, cache, id)?;
-                if tree.is_none() {
-                    lost.insert(Lost::Tree(id), vec![]);
-                }
-                Ok(tree.map(|tree| (id, tree)))
-            })
-        })?;
+        let (unreadable, needs) = anyy_parallel::join(
+            anyy_parallel::threads_for(inventory.objects.len()) > 1,
+            || inventory.unreadable(progress),
+            || needs_and_lost_texts(inventory, chain, cache),
+        );
+        let (unreadable, (needs, mut lost)) = (unreadable?, needs?);
         for (blob, need) in needs.blobs() {
             let key = object::key(&blob.0);
             let is_stored = inventory.objects.contains_key(&key);
@@ -186,10 +170,38 @@ impl Surveyor<'_> {
     }
 }
 
+/// What the chain needs, and the revisions and trees that it names and the log cannot give.
+fn needs_and_lost_texts(
+    inventory: &Inventory<'_>,
+    chain: &Chain,
+    cache: &mut Cache,
+) -> Result<(Needs, BTreeMap<Lost, Vec<Use>>)> {
+    let (mut needs, mut lost) = (Needs::default(), BTreeMap::new());
+    chain.for_each(inventory.log, |commit| {
+        for change in &commit.operation.value.changes {
+            let named = [change.previous, change.snapshot, change.state.revision];
+            for revision in named.into_iter().flatten().filter(|id| !chain.trees.contains_key(id)) {
+                let name = change.name.clone();
+                let only = Use { name, revision, number: None, path: None, origin: None };
+                lost.insert(Lost::Revision(revision), vec![only]);
+            }
+        }
+        needs.add(&commit.operation.value, |revision| {
+            let Some(&id) = chain.trees.get(&revision) else { return Ok(None) };
+            let tree = read_tree(inventory, cache, id)?;
+            if tree.is_none() {
+                lost.insert(Lost::Tree(id), vec![]);
+            }
+            Ok(tree.map(|tree| (id, tree)))
+        })
+    })?;
+    Ok((needs, lost))
+}
+
 fn read_tree(inventory: &Inventory<'_>, cache: &mut Cache, id: TreeId) -> Result<Option<Tree>> {
     match inventory.object(&id.0, cache) {
         Ok(text) => Ok(Tree::from_text(&text.bytes).ok()),
-        Err(StoreError::Missing(_) | StoreError::Damaged(_)) => Ok(None),
+        Err(error) if error.is_lost() => Ok(None),
         Err(error) => Err(error),
     }
 }

@@ -1,0 +1,88 @@
+//! Putting checked packages into a transaction, several at a time.
+
+use anyy_package::Package;
+use anyy_store::{Action, Kind};
+
+use super::checked::{Checked, size_of_files};
+use crate::change::{Put, Target, TargetRevision, Transaction};
+use crate::checkout::Checkout;
+use crate::{Result, news, source};
+
+/// Small packages are stored and staged together, up to this much content.
+const LOT_BYTES: u64 = 2 << 20;
+
+/// A package that is about to take the place of `old`.
+struct Ready<'a> {
+    checked: Checked<'a>,
+    package: Package,
+    action: Action,
+    old: Checkout,
+}
+
+pub(crate) fn install_all(
+    transaction: &mut Transaction<'_>,
+    packages: Vec<Checked<'_>>,
+    force: bool,
+) -> Result<()> {
+    let (client, total) = (transaction.client, packages.len());
+    let (mut lot, mut lot_bytes) = (vec![], 0);
+    for (done, checked) in packages.into_iter().enumerate() {
+        client.progress("Installing", done, total);
+        let (action, old) = checked.decide(client, transaction.store(), force)?;
+        let bytes = size_of_files(&checked.tree) + size_of_files(&old.tree);
+        // The outcome lists the skills in the order in which they were given.
+        if action.is_none() || lot_bytes + bytes > LOT_BYTES {
+            put_lot(transaction, &std::mem::take(&mut lot))?;
+            lot_bytes = 0;
+        }
+        transaction.outcome.notices.extend(checked.notices.iter().cloned());
+        transaction.tell_if_disabled(&checked.name)?;
+        match action {
+            Some(action) => lot.push(Ready::new(transaction, checked, action, old)?),
+            None => transaction.unchanged(&checked.name)?,
+        }
+        lot_bytes += bytes;
+    }
+    put_lot(transaction, &lot)
+}
+
+fn put_lot(transaction: &mut Transaction<'_>, lot: &[Ready<'_>]) -> Result<()> {
+    let puts = lot.iter().map(|ready| ready.to_put(transaction)).collect::<Result<_>>()?;
+    transaction.put_all(puts)
+}
+
+impl<'a> Ready<'a> {
+    /// Tells what is new in a replacement.
+    fn new(
+        transaction: &mut Transaction<'_>,
+        mut checked: Checked<'a>,
+        action: Action,
+        old: Checkout,
+    ) -> Result<Self> {
+        let package = match checked.held.take() {
+            Some(package) => package,
+            None => checked.contents(transaction.client)?.into_owned(),
+        };
+        if action == Action::Replaced {
+            let (store, Checked { name, tree, .. }) = (transaction.store(), &checked);
+            let news = news::notices(store, &old, name, &package.files, tree);
+            transaction.outcome.notices.extend(news);
+        }
+        Ok(Self { checked, package, action, old })
+    }
+
+    fn to_put(&self, transaction: &Transaction<'_>) -> Result<Put<'_>> {
+        let Self { checked, package, action, old } = self;
+        let revision = match transaction.state(&checked.name)?.revision {
+            Some(current) if *action == Action::Reset => TargetRevision::Stored(current),
+            _ => {
+                let origin = source::origin(checked.path, Some(checked.sha256));
+                TargetRevision::New(Kind::Install, Some(origin))
+            }
+        };
+        let bytes = package.files.iter().map(|(path, file)| (path, &file.bytes[..])).collect();
+        let (tree, frontmatter) = (checked.tree.clone(), &package.frontmatter);
+        let target = Target { tree, frontmatter, bytes, revision };
+        Ok(Put { name: &checked.name, action: *action, old, target })
+    }
+}
