@@ -150,7 +150,19 @@ impl Client {
         }
     }
 
-    pub(crate) fn own(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
+    /// Runs `job` as the owner, for work on the store that is no ordinary change.
+    pub(crate) fn maintain<T>(
+        &self,
+        purpose: &str,
+        job: impl FnOnce(&Ownership, &mut Store) -> Result<T>,
+    ) -> Result<T> {
+        let (owner, mut store) = self.own(purpose)?;
+        let answer = job(&owner, &mut store);
+        store.close(&[]);
+        answer
+    }
+
+    fn own(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
         let (owner, store) = self.own_before_links(purpose)?;
         self.mend_links(&store);
         Ok((owner, store))

@@ -65,11 +65,8 @@ impl Request for Purge {
         if !client.profile.exists()? {
             return Err(crate::Error::NoSuchSkill { name: self.of.name, similar: None });
         }
-        let (owner, mut store) = client.own("purging")?;
-        let result = self.purge(client, &owner, &mut store);
-        store.close(&[]);
-        drop(owner);
-        let mut purged = result?;
+        let mut purged =
+            client.maintain("purging", |owner, store| self.purge(client, owner, store))?;
         client.reload_after(&mut purged.outcome);
         Ok(purged)
     }

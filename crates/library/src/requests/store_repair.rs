@@ -35,11 +35,10 @@ impl Request for Repair {
         if !client.profile.exists()? {
             return Ok(Repaired::default());
         }
-        let (owner, mut store) = client.own("repairing")?;
-        client.about_to_commit(None)?;
-        let result = repair(client, &owner, &mut store, &sources);
-        store.close(&[]);
-        drop(owner);
+        let result = client.maintain("repairing", |owner, store| {
+            client.about_to_commit(None)?;
+            repair(client, owner, store, &sources)
+        });
         result.inspect(|_| client.reload_or_notify())
     }
 }
