@@ -45,7 +45,9 @@ impl Displaced {
 
     /// Every one, whether or not its grace is over.
     pub(crate) fn all(profile: &Profile) -> io::Result<impl Iterator<Item = Self> + use<>> {
-        Ok(Self::displaced_in(disk::children(&profile.displaced())?.into_iter()))
+        let seconds = disk::children(&profile.displaced())?;
+        let all: io::Result<Vec<_>> = seconds.iter().map(|it| Self::displaced_in(it)).collect();
+        Ok(all?.into_iter().flatten())
     }
 
     /// Those whose grace is over, oldest first. A clock that jumped back also ends a grace.
@@ -55,12 +57,14 @@ impl Displaced {
             let second = folder.file_name().and_then(|name| name.to_str()?.parse::<i64>().ok());
             second.is_some_and(|it| it.abs_diff(now.timestamp().as_second()) > GRACE_SECONDS)
         });
-        Self::displaced_in(expired)
+        // What cannot be listed now waits for a later change.
+        expired.flat_map(|second| Self::displaced_in(&second).unwrap_or_default())
     }
 
-    fn displaced_in(seconds: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = Self> {
-        let folders = seconds.flat_map(|second| disk::children(&second).unwrap_or_default());
-        folders.filter(|folder| folder.is_dir()).map(|folder| Self { folder })
+    /// Other programs may have left files among the folders.
+    fn displaced_in(second: &Path) -> io::Result<Vec<Self>> {
+        let folders = if second.is_file() { vec![] } else { disk::children(second)? };
+        Ok(folders.into_iter().filter(|it| !it.is_file()).map(|folder| Self { folder }).collect())
     }
 
     pub(crate) fn slots(&self) -> io::Result<impl Iterator<Item = Slot> + use<>> {
