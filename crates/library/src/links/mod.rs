@@ -92,10 +92,10 @@ fn follow(
         None => profile.holds(folder).then(|| "the folder is inside the profile".into()),
     };
     if let Some(obstacle) = obstacle {
-        let folder = folder.display();
+        let (folder, word) = (folder.display(), crate::phrases::shell_word(folder));
         let message = format!(
             "left the links in {folder} alone, since {obstacle}; \
-             `anyy skills unlink --dir {folder}` ends this notice"
+             `anyy skills unlink --dir {word}` ends this notice"
         );
         report.notices.push(Notice::new("links_not_updated", message));
         return Ok(());

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyy_names::{SkillName, SkillPath};
+use anyy_package::Package;
 use anyy_store::{Batch, Lost, Store, StoreError, Tree};
 
 use super::{Affected, UpkeepError};
@@ -19,8 +20,8 @@ use crate::{Client, Error, Notice, Profile, Result, source};
 /// The files that a repair was given.
 #[derive(Default)]
 pub(crate) struct Sources {
-    /// Read again when they are needed, so that only one is in memory.
-    packages: Vec<PathBuf>,
+    /// Read again when they are needed, so that only one is in memory. A pipe cannot be.
+    packages: Vec<(PathBuf, Option<Package>)>,
     exports: Vec<VerifiedExport>,
 }
 
@@ -28,9 +29,10 @@ impl Sources {
     pub(crate) fn open(client: &Client, files: &[PathBuf]) -> Result<Self> {
         let mut sources = Self::default();
         for file in files {
+            let is_file = client.locate(file).is_file();
             match source::open(client, file) {
-                Ok(_) => sources.packages.push(file.clone()),
-                Err(error) if !client.locate(file).is_file() => return Err(error),
+                Ok(package) => sources.packages.push((file.clone(), (!is_file).then_some(package))),
+                Err(error) if !is_file => return Err(error),
                 Err(package) => sources.exports.push(open_export(client, file, package)?),
             }
         }
@@ -62,8 +64,8 @@ impl Sources {
                 )),
             }
         }
-        for file in &self.packages {
-            let package = source::open(client, file)?;
+        for (file, held) in &self.packages {
+            let package = held.clone().map_or_else(|| source::open(client, file), Ok)?;
             let files = package.files.iter().map(|(path, file)| (path, &file.bytes[..]));
             let tree = source::tree(&package);
             among(&tree, files, wanted).try_for_each(|(_, bytes)| batch.heal(&bytes))?;
@@ -152,7 +154,7 @@ pub(crate) fn restore_checkouts(
             Ok((files.collect::<Result<BTreeMap<_, _>, StoreError>>()?, tree))
         });
         let (files, tree) = match read {
-            Err(StoreError::Missing(_) | StoreError::Damaged(_)) => continue,
+            Err(error) if error.is_lost() => continue,
             read => read?,
         };
         let bytes = |path: &SkillPath| files.get(path).map(Vec::as_slice);
