@@ -270,6 +270,7 @@ fn taking_over_a_folder_brings_back_the_local_files_of_the_uninstalled_skill() {
 
     home.run(["skills", "save", "notes"]).success();
 
+    assert_eq!(home.skill("notes")["source"], "managed");
     assert_local_files_are_in_place(&home);
     assert_no_edits(&home);
 }

@@ -72,8 +72,9 @@ fn a_snapshots_lost_file_is_not_left_out_of_a_backup_unseen_and_a_later_repair_h
     delete_index(&home);
     home.run(["skills", "list"]).success();
     home.refuses("needs_repair", ["audit", "export", "-o", "new.zip", "--with-snapshots"]);
-    let _ = home.run(["store", "repair"]);
     let view = ["skills", "view", "notes", "draft", "--revision", "v2"];
+    home.refuses("missing_content", view);
+    let _ = home.run(["store", "repair"]);
     assert!(home.refuses("withheld_content", view).contains("or lost to damage"));
 
     let repaired = home.json(["store", "repair", "--from", "backup.zip"]);

@@ -6,6 +6,7 @@
 mod audit;
 mod catalog;
 mod chat;
+mod checkouts;
 mod completions;
 mod damage;
 mod dashboard;

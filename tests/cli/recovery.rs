@@ -69,6 +69,7 @@ fn a_change_whose_append_was_cut_anywhere_is_wholly_absent() {
         it.assert_recovers_to(&it.home, &it.old);
 
         assert_eq!(it.home.log(), it.log_before);
+        assert!(!it.home.profile().join("kept").exists());
         assert_eq!(it.home.revisions("notes").len(), 1);
     }
 }
@@ -131,4 +132,15 @@ fn a_copy_of_an_interrupted_profile_recovers_as_the_original_does() {
         assert_eq!(copy.revisions("notes").len(), 2);
         assert!(files_in(&copy.profile().join("kept")).is_empty());
     }
+}
+
+#[test]
+fn the_old_checkout_of_a_change_that_the_log_has_lost_is_kept() {
+    let it = Interrupted::after_the_exchange();
+    fs_err::write(it.home.profile().join("store/log"), &it.log_before).unwrap();
+
+    it.home.run(["skills", "list"]).success();
+
+    let kept = files_in(&it.home.profile().join("kept/_interrupted"));
+    assert!(kept.iter().any(|(path, file)| path.ends_with("/.env") && file.0 == b"local"));
 }

@@ -1,0 +1,201 @@
+//! The rarer things that a change meets in a checkout, in a displaced one, or in an agent's copy.
+
+use std::os::unix::process::CommandExt;
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, TestHome, files_in};
+
+/// Runs a script in which `$N` is the checkout of `notes`.
+#[track_caller]
+fn by_hand(home: &TestHome, script: &str) {
+    let mut shell = home.program("sh");
+    shell.args(["-ec", script]).env("N", home.checkout("notes"));
+    Run::from(shell.output().unwrap()).success();
+}
+
+fn installed() -> TestHome {
+    let home = TestHome::offline();
+    home.install(&home.package("notes").file("docs/a.md", "a\n"));
+    home
+}
+
+fn codes(outcome: &Value) -> Vec<&str> {
+    outcome["notices"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn each_kind_of_late_edit_is_saved_or_moved_aside_even_if_it_is_the_only_one() {
+    for (edit, notices) in [
+        ("echo late >docs/a.md", &["late_edits_saved"][..]),
+        ("chmod +x docs/a.md", &["late_edits_saved"]),
+        ("rm -r docs; echo late >>SKILL.md", &["late_edits_saved"]),
+        ("echo late >docs/new.md", &["late_edits_saved"]),
+        ("echo late >.env", &["moved_aside"]),
+        ("ln -sf elsewhere docs/a.md", &["moved_aside"]),
+        ("rm docs/a.md; mkfifo docs/a.md", &["moved_aside"]),
+        ("rm docs/a.md; echo litter >.DS_Store", &[]),
+    ] {
+        let home = installed();
+        home.install(&home.package("notes").saying("second"));
+        by_hand(&home, &format!("cd $N/../../displaced/*/*/notes.*; {edit}"));
+        home.wait(11);
+
+        assert_eq!(codes(&home.json(["skills", "disable", "notes"])), notices, "{edit}");
+
+        assert!(files_in(&home.profile().join("displaced")).is_empty(), "{edit}");
+    }
+}
+
+#[test]
+fn a_folder_that_its_files_could_not_leave_is_refused_before_the_commit() {
+    let home = installed();
+    let package = home.package("notes").saying("second").zip();
+    let program = fs_err::File::open(env!("CARGO_BIN_EXE_anyy")).unwrap();
+    let is_root = rustix::process::geteuid().is_root();
+    by_hand(&home, "mkdir $N/.venv $N/closed; : >$N/docs/.env; ln -s ../closed $N/docs/venv");
+    by_hand(&home, if is_root { "chown -R 65534 ~" } else { ":" });
+    let install_despite = |folder: &str| {
+        by_hand(&home, &format!("chmod u-w $N/{folder}"));
+        // Permissions do not bind root, and another user may not reach the program by its path.
+        let mut anyy = home.program(if is_root {
+            "/proc/self/fd/0"
+        } else {
+            program.path().to_str().unwrap()
+        });
+        if is_root {
+            anyy.uid(65534).gid(65534).stdin(program.file().try_clone().unwrap());
+        }
+        let output = anyy.args(["--json", "skills", "install", "--force", &package]).output();
+        by_hand(&home, "chmod -R u+w ~");
+        Run::from(output.unwrap())
+    };
+
+    for folder in ["..", ".", "docs", ".venv"] {
+        let refusal = install_despite(folder).exits(1).json();
+        assert_eq!(refusal["error"]["code"], "read_only_folder", "{folder}");
+    }
+    install_despite("closed").success();
+}
+
+#[test]
+fn a_copy_is_adopted_only_if_nothing_of_the_users_would_go_out_of_sight() {
+    for (scene, objection) in [
+        ("cp -R $N $COPY; echo mine >$N/mine.md", None),
+        ("echo mine >$N/mine.md; cp -R $N $COPY", None),
+        ("cp -R $N $COPY; ln -s elsewhere $COPY/link", Some("link (a link)")),
+        ("cp -R $N ~/mine; ln -s ~/mine $COPY", None),
+        ("cp -R $N ~/mine; ln -s ~/mine $COPY; : >~/mine/.env", Some("has local files")),
+        ("cp -R $N ~/mine; ln -s ~/mine $COPY; : >~/mine/more", Some("differs")),
+        (": >$N/.env; ln -s $N ~/mine; ln -s ~/mine $COPY", None),
+        ("mv $N ~/mine; ln -s ~/mine $N; ln -s ~/mine $COPY", Some("not a plain folder")),
+    ] {
+        let home = installed();
+        by_hand(&home, &format!("mkdir -p ~/.claude/skills; COPY=~/.claude/skills/notes; {scene}"));
+        let files = home.files("notes");
+
+        let linked = home.json(["skills", "link", "claude", "--adopt"]);
+
+        match objection {
+            Some(why) => assert!(linked.to_string().contains(why), "{scene}: {linked}"),
+            None => assert_eq!(linked["blocked"], json!([]), "{scene}"),
+        }
+        assert_eq!(home.files("notes"), files, "{scene}");
+    }
+}
+
+#[test]
+fn adopting_leaves_the_installed_skill_its_own_local_files_and_says_which_came_along() {
+    let home = installed();
+    by_hand(
+        &home,
+        "mkdir -p ~/.claude/skills; cp -R $N ~/.claude/skills; cd ~/.claude/skills/notes
+        mkdir venv; for it in .env docs/.env venv/lib; do echo theirs >$it; done
+        echo ours >$N/.env; ln -s nowhere $N/venv",
+    );
+
+    let linked = home.json(["skills", "link", "claude", "--adopt"]);
+
+    let message = linked["notices"][0]["message"].as_str().unwrap();
+    assert!(message.contains("brought docs/.env along; the installed skill has its own .env"));
+    let files = home.files("notes");
+    assert_eq!([&files[".env"].0[..], &files["docs/.env"].0], [&b"ours\n"[..], b"theirs\n"]);
+    let kept = files_in(&home.profile().join("kept"));
+    assert_eq!(kept.values().filter(|it| it.0 == b"theirs\n").count(), 2);
+}
+
+#[test]
+fn a_local_file_whose_folder_is_now_a_dead_link_is_moved_aside_when_its_skill_comes_back() {
+    let home = installed();
+    home.edit("notes", "docs/.env", "secret");
+    by_hand(&home, "cp -R $N ~/mine; rm -r ~/mine/docs");
+    home.json(["skills", "uninstall", "notes"]);
+    by_hand(&home, "mv ~/mine $N; ln -s nowhere $N/docs");
+
+    home.json(["skills", "save", "notes"]);
+
+    assert!(files_in(&home.profile().join("kept")).values().any(|it| it.0 == b"secret"));
+}
+
+#[test]
+fn a_message_of_4096_bytes_is_kept_and_a_longer_one_is_refused() {
+    let home = installed();
+    home.edit("notes", "mine.md", "mine");
+
+    home.refuses("message_too_long", ["skills", "save", "notes", "-m", &"m".repeat(4097)]);
+    home.json(["skills", "save", "notes", "-m", &"m".repeat(4096)]);
+
+    assert_eq!(home.revisions("notes")[0]["message"], "m".repeat(4096));
+}
+
+#[test]
+fn a_local_file_makes_way_for_a_shipped_folder_of_its_name() {
+    for is_uninstalled in [false, true] {
+        let home = TestHome::new();
+        home.install(&home.package("notes").file(".gitignore", "config"));
+        home.edit("notes", "config", "secret");
+        if is_uninstalled {
+            home.json(["skills", "uninstall", "notes"]);
+        }
+        let package = home.package("notes").file("config/.env", "KEY=");
+
+        assert!(codes(&home.install(&package)).contains(&"moved_aside"));
+
+        assert_eq!(home.files("notes"), package.files);
+        assert!(files_in(&home.profile().join("kept")).values().any(|it| it.0 == b"secret"));
+    }
+}
+
+#[test]
+fn a_gitignore_has_no_say_in_the_folder_beside_its_own() {
+    let home = installed();
+    by_hand(&home, "cd $N; mkdir a b; echo '*.md' >a/.gitignore; : >a/new.md; : >b/new.md");
+
+    let status = home.json(["skills", "status"]);
+
+    assert_eq!(status["skills"][0]["added"], json!(["a/.gitignore", "b/new.md"]));
+}
+
+#[test]
+fn status_does_not_take_an_edited_copy_for_the_checkout_that_it_has_cached() {
+    let home = installed();
+    home.let_files_settle();
+    assert_eq!(home.json(["skills", "status"])["skills"], json!([]));
+
+    by_hand(&home, "cp -R $N copy; echo b >copy/docs/a.md; mv $N old; mv copy $N");
+
+    assert_eq!(home.json(["skills", "status"])["skills"][0]["changed"], json!(["docs/a.md"]));
+}
+
+#[test]
+fn where_not_all_fit_the_entry_file_is_recorded_first_and_then_the_revisions_own_files() {
+    for [larger, smaller] in [["SKILL.md", "docs/a.md"], ["docs/a.md", "new.md"]] {
+        let home = installed();
+        home.edit("notes", larger, vec![b'\n'; 6 << 20]);
+        home.edit("notes", smaller, vec![b'\n'; 5 << 20]);
+
+        let left_out = home.json(["skills", "status"])["skills"][0]["unstorable"].to_string();
+
+        assert!(left_out.contains(smaller) && !left_out.contains(larger), "{left_out}");
+    }
+}
