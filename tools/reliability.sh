@@ -38,6 +38,12 @@ fuzz() {
   done
 }
 
+# It is run only when it is named. It needs the packages of tools/requirements.txt.
+mutants() {
+  command -v cargo-mutants >/dev/null || cargo install --locked --root target/tools cargo-mutants
+  tools/mutants.py
+}
+
 export PATH=$PATH:$PWD/target/tools/bin
 [ $# -eq 0 ] || steps=("$@")
 for step in "${steps[@]}"; do
