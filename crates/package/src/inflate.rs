@@ -5,8 +5,9 @@ use std::io::{Cursor, Read};
 
 use anyy_names::MAX_CONTENT_BYTES;
 use flate2::bufread::DeflateDecoder;
+use zip::CompressionMethod::{Deflated, Stored};
+use zip::ZipReadOptions;
 use zip::read::ZipFileEntry;
-use zip::{CompressionMethod, ZipReadOptions};
 
 use crate::PackageError;
 use crate::archive::{Archive, cause};
@@ -52,7 +53,9 @@ impl<'a> Inflater<'a> {
         let (mut entries, mut total) = (vec![], 0_u64);
         let _ = archive.for_each(|_, entry| {
             total = total.saturating_add(entry.size());
-            entries.extend((total <= MAX_CONTENT_BYTES).then_some(entry));
+            // Other methods can do much work for no output, and so must stop at the first fault.
+            let is_cheap_to_fail = matches!(entry.compression(), Stored | Deflated);
+            entries.extend((is_cheap_to_fail && total <= MAX_CONTENT_BYTES).then_some(entry));
             Ok(())
         });
         let threads = anyy_parallel::threads_for_files(entries.iter().map(|it| it.size()));
@@ -110,8 +113,8 @@ impl<'a> Inflater<'a> {
             return Err(PackageError::OverlappingEntries { entry: name });
         };
         let source: &mut dyn Read = match method {
-            CompressionMethod::Stored => &mut packed,
-            CompressionMethod::Deflated => {
+            Stored => &mut packed,
+            Deflated => {
                 self.deflate.reset(packed);
                 &mut self.deflate
             }
