@@ -107,9 +107,7 @@ fn a_destroyed_record_costs_only_what_is_built_on_it_and_its_package_heals_all_o
     );
 
     // A pipe can be read only once.
-    let repair = r#"cat notes-1.zip | "$0" store repair --from /dev/stdin"#;
-    let anyy = env!("CARGO_BIN_EXE_anyy");
-    assert!(home.program("sh").args(["-c", repair, anyy]).output().unwrap().status.success());
+    home.shell(r#"cat notes-1.zip | "$0" store repair --from /dev/stdin"#);
     home.run(["store", "check"]).success();
     home.run(["skills", "rollback", "notes"]).success();
     assert_eq!(home.files("notes"), second.files);

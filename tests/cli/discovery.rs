@@ -1,12 +1,11 @@
 //! Skills that are found rather than installed: roots, workspaces, trust and `config.toml`.
 
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 
 use fs_err::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
-use crate::support::{Run, TestHome, files_in, noise, skill_md, write_skill};
+use crate::support::{TestHome, files_in, noise, skill_md, write_skill};
 
 fn add_root(home: &TestHome, name: &str) -> PathBuf {
     let root = home.path().join(name);
@@ -110,21 +109,11 @@ fn neither_an_unreadable_folder_nor_a_read_only_profile_hides_a_skill() {
     for name in ["locked", "open"] {
         write_skill(&root.join(name), name, "theirs");
     }
-    let shell = |script| {
-        let anyy = env!("CARGO_BIN_EXE_anyy");
-        assert!(home.program("sh").args(["-c", script, anyy]).status().unwrap().success());
-    };
-    shell(r#"cp "$0" anyy; cd; rm -rf .anyy/*/*/bundled .anyy/*/*/store/index.redb"#);
-    shell("cd; chmod -R a+rX .; chmod -R a-w .anyy; chmod 0 root/locked");
-    let mut command = home.program(home.work().join("anyy"));
-    // Permissions do not bind root.
-    if rustix::process::geteuid().is_root() {
-        command.uid(65534).gid(65534);
-    }
+    home.shell("cd; rm -rf .anyy/*/*/bundled .anyy/*/*/store/index.redb");
 
-    let run = Run::from(command.args(["--json", "skills", "catalog"]).output().unwrap());
+    let modes = "chmod -R a-w .anyy; chmod 0 root/locked";
+    let run = home.run_unprivileged(modes, &["--json", "skills", "catalog"]);
 
-    shell("cd; chmod -R u+rwX .");
     let catalog = run.success().json();
     let column = |list: &str, key: &str| -> Vec<Value> {
         catalog[list].as_array().unwrap().iter().map(|it| it[key].clone()).collect()

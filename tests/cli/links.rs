@@ -349,3 +349,19 @@ fn moving_many_skills_in_says_once_what_holds_for_them_all() {
     assert_eq!((notes.len(), notes[0]), (3, "note: d: brought .env along"));
     assert!(notes[2].contains("4 more folders were moved"), "{notes:?}");
 }
+
+#[test]
+fn a_copy_that_cannot_give_up_all_its_local_files_keeps_them_all() {
+    let home = TestHome::offline();
+    home.install(&home.package("notes"));
+    let copy = claude(&home).join("notes");
+    write_skill(&copy, "notes", "first");
+    fs_err::write(copy.join(".env"), "A=1").unwrap();
+    fs_err::create_dir(copy.join("node_modules")).unwrap();
+
+    let modes = "chmod a-w .claude/skills/notes/node_modules";
+    let run = home.run_unprivileged(modes, &["skills", "link", "claude", "--adopt"]);
+
+    assert!(run.stderr.contains("it is read-only"), "{}", run.stderr);
+    assert_eq!(fs_err::read(copy.join(".env")).unwrap(), b"A=1");
+}

@@ -1,6 +1,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -111,6 +112,24 @@ impl TestHome {
         command.env("HOME", self.path()).env("TZ", "UTC").current_dir(self.work());
         command.env("ANYY_CLOCK", self.clock.get().to_string());
         command
+    }
+
+    /// Runs a script that must succeed, in which `$0` is anyy.
+    pub(crate) fn shell(&self, script: &str) {
+        let output = self.program("sh").args(["-c", script, env!("CARGO_BIN_EXE_anyy")]).output();
+        Run::from(output.unwrap()).success();
+    }
+
+    /// Runs anyy as a user whom permissions bind, once the script `modes` has set them in the home.
+    pub(crate) fn run_unprivileged(&self, modes: &str, arguments: &[&str]) -> Run {
+        self.shell(&format!(r#"cp "$0" anyy; cd; chmod -R a+rwX .; {modes}"#));
+        let mut command = self.program(self.work().join("anyy"));
+        if rustix::process::geteuid().is_root() {
+            command.uid(65534).gid(65534);
+        }
+        let run = Run::from(command.args(arguments).output().unwrap());
+        self.shell("cd; chmod -R u+rwX .");
+        run
     }
 
     pub(crate) fn command<'a>(&self, arguments: impl IntoIterator<Item = &'a str>) -> Command {

@@ -36,12 +36,12 @@ impl Mover<'_> {
         }
         // The local files go first, so that a second attempt finds any that the first has left.
         let (brought, left) = self.bring_local_files(name, &old, &live)?;
-        let kept = moves::keep(self.profile, name.as_str(), self.now, copy)?;
-        self.notices.push(Notice::moved_aside(name, &[copy.display().to_string()], &kept));
         if !brought.is_empty() {
             let message = format!("{name}: brought {} along", some_of(&brought));
             self.notices.push(Notice::new("local_files_brought", message));
         }
+        let kept = moves::keep(self.profile, name.as_str(), self.now, copy)?;
+        self.notices.push(Notice::moved_aside(name, &[copy.display().to_string()], &kept));
         if !left.is_empty() {
             let (left, kept) = (some_of(&left), kept.display());
             let message = format!("{name} has its own {left}, so the other stays in {kept}");
@@ -93,9 +93,13 @@ fn objection(old: &Checkout, live: &Checkout, is_link: bool) -> Option<String> {
         format!("it has {}, which the installed skill lacks", some_of(&old.describe_unstorable()))
     } else if is_link && !old.local.is_empty() {
         format!("it leads to {}, which has local files; adopt that first", old.root.display())
-    } else if !old.local.is_empty() && !old.root.ancestors().take(2).all(disk::may_write) {
-        "it is read-only, or lies in a folder that is".into()
+    } else if !old.local.is_empty() && !may_give_up_local_files(old) {
+        "it is read-only, or holds or lies in a folder that is".into()
     } else {
         return None;
     })
+}
+
+fn may_give_up_local_files(old: &Checkout) -> bool {
+    old.folders_left().iter().map(|it| &**it).chain(old.root.parent()).all(disk::may_write)
 }

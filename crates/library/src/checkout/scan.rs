@@ -1,7 +1,7 @@
 //! What a checkout holds, beside what its revision does.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -150,6 +150,15 @@ impl Checkout {
 
     pub(crate) fn entry_file(&self) -> Option<&[u8]> {
         self.files.get(ENTRY_FILE).map(|file| &file.bytes[..])
+    }
+
+    /// The folders that must be writable for what no revision holds to be moved out.
+    pub(super) fn folders_left(&self) -> BTreeSet<PathBuf> {
+        let leaving = self.local.iter().chain(self.unstorable.iter().map(|(path, _)| path));
+        let leaving = leaving.map(|path| self.root.join(path));
+        let parents = leaving.clone().filter_map(|path| Some(path.parent()?.to_owned()));
+        let folders = leaving.filter(|it| !it.is_symlink() && it.is_dir());
+        folders.chain(parents).chain([self.root.clone()]).collect()
     }
 
     /// Why history cannot hold `path`, if that is so.

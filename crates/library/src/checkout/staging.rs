@@ -176,13 +176,7 @@ impl<'a> Staging<'a> {
         }
         // What would fail after the commit is better refused before it.
         if old.presence == Presence::Folder {
-            let leaving = old.local.iter().chain(old.unstorable.iter().map(|(path, _)| path));
-            let leaving: Vec<PathBuf> = leaving.map(|path| old.root.join(path)).collect();
-            let folders = leaving.iter().filter(|it| !it.is_symlink() && it.is_dir());
-            let parents = leaving.iter().filter_map(|path| path.parent());
-            let all: BTreeSet<&Path> =
-                folders.map(PathBuf::as_path).chain(parents).chain([&*old.root]).collect();
-            all.into_iter().try_for_each(require_writable)?;
+            old.folders_left().iter().try_for_each(|it| require_writable(it))?;
         }
         let path = slot.path(&folder);
         self.slots.push((slot, Some(Leftovers::of(old))));
