@@ -138,3 +138,11 @@ fn a_setting_that_is_saved_says_so_when_its_output_cannot_be_written() {
         assert!(run.exits(3).stderr.contains("the change itself is saved"), "{words:?}");
     }
 }
+
+#[test]
+fn an_argument_that_is_no_package_is_refused_without_waiting_for_a_pipe_after_it() {
+    let home = TestHome::new();
+    home.named_pipe("pipe.zip");
+    let run = home.run(["skills", "install", "https://example.com/notes.zip", "pipe.zip"]);
+    assert!(!run.exits(1).stderr.contains("named pipe"));
+}

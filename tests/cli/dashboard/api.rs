@@ -230,3 +230,12 @@ fn an_undo_never_expects_an_edit_that_came_just_after_its_change() {
         assert_eq!(undo_guard(&site, "rollback", "revision=v1"), clean);
     }
 }
+
+#[test]
+fn an_export_that_is_uploaded_is_an_invalid_package() {
+    let site = Site::with_notes();
+    site.home.json(["audit", "export", "-o", "a.zip"]);
+    let export = fs_err::read(site.home.work().join("a.zip")).unwrap();
+    let body = multipart("a.zip", &export, &[]);
+    site.post("/api/skills", MULTIPART, body).refuses(422, "export_source");
+}

@@ -42,7 +42,9 @@ impl From<Error> for Refused {
     fn from(error: Error) -> Self {
         let status = match error.code() {
             "archive_too_large" | "content_too_large" => StatusCode::PAYLOAD_TOO_LARGE,
-            _ if matches!(error, Error::Package { .. }) => StatusCode::UNPROCESSABLE_ENTITY,
+            _ if matches!(error, Error::Package { .. } | Error::ExportSource(_)) => {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }
             "invalid_time"
             | "invalid_revision"
             | "invalid_path"

@@ -22,9 +22,12 @@ type Entry = (EntryName, Arc<Vec<u8>>);
 
 /// Whether a file that starts so is an export, as anyy writes one or as others zip it again.
 pub(crate) fn is_export(start: &[u8]) -> bool {
-    let name = start.get(LOCAL_HEADER_BYTES..).filter(|_| start.starts_with(b"PK"));
-    let is_name = |it: &&str| name.is_some_and(|name| name.starts_with(it.as_bytes()));
-    ["HEAD", "REPORT.txt", "objects/"].iter().any(is_name)
+    let Some((header, rest)) = start.split_at_checked(LOCAL_HEADER_BYTES) else { return false };
+    let name = &rest[..rest.len().min(u16::from_le_bytes([header[26], header[27]]).into())];
+    let is_object = |id: &[u8]| id.iter().all(u8::is_ascii_hexdigit);
+    header.starts_with(b"PK")
+        && (matches!(name, b"HEAD" | b"REPORT.txt")
+            || name.strip_prefix(b"objects/").is_some_and(is_object))
 }
 
 /// Returns the size of the file.
@@ -85,4 +88,19 @@ fn write_objects(
         }
     }
     zip.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_whole_name_of_its_first_entry_makes_a_zip_an_export() {
+        let starts_one = |name: &str| {
+            let len = [name.len() as u8, 0, 0, 0];
+            is_export(&[b"PK\x03\x04", &[0; 22][..], &len, name.as_bytes(), b"data"].concat())
+        };
+        assert!(["HEAD", "REPORT.txt", "objects/", "objects/0af9"].into_iter().all(starts_one));
+        assert!(!["HEADER.md", "objects/a.obj", "SKILL.md"].into_iter().any(starts_one));
+    }
 }

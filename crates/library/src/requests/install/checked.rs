@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 use anyy_names::SkillName;
 use anyy_package::Package;
@@ -35,9 +35,14 @@ pub(crate) struct Checked<'a> {
 pub(super) fn check_all<'a>(client: &Client, paths: &'a [PathBuf]) -> Result<Vec<Checked<'a>>> {
     let (done, total_bytes) = (AtomicUsize::new(0), AtomicU64::new(0));
     let threads = parallel::threads_for(paths.len() * FILES_LIKE_A_PACKAGE);
-    let opened = parallel::map(paths, threads.min(MAX_CHECKING_THREADS), |path| {
+    // What is no package at all ends the search, which might next wait on a pipe.
+    let has_ended = AtomicBool::new(false);
+    let wanted = paths.iter().take_while(|_| !has_ended.load(Relaxed));
+    let opened = parallel::map(wanted, threads.min(MAX_CHECKING_THREADS), |path| {
         client.progress("Checking", done.fetch_add(1, Relaxed), paths.len());
-        let mut package = Checked::open(client, path)?;
+        let mut package = Checked::open(client, path).inspect_err(|error| {
+            has_ended.fetch_or(!matches!(error, Error::Package { .. }), Relaxed);
+        })?;
         let bytes = size_of_files(&package.tree);
         // A pipe cannot be read twice.
         if total_bytes.fetch_add(bytes, Relaxed) + bytes > HELD_BYTES
