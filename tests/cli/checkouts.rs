@@ -116,7 +116,7 @@ fn adopting_leaves_the_installed_skill_its_own_local_files_and_says_which_came_a
 
     let linked = home.json(["skills", "link", "claude", "--adopt"]);
 
-    assert_eq!(codes(&linked), ["moved_aside", "local_files_brought", "local_files_left"]);
+    assert_eq!(codes(&linked), ["local_files_brought", "moved_aside", "local_files_left"]);
     let files = home.files("notes");
     assert_eq!([&files[".env"].0[..], &files["docs/.env"].0], [&b"ours\n"[..], b"theirs\n"]);
     let kept = files_in(&home.profile().join("kept"));
