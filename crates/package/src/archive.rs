@@ -24,7 +24,8 @@ const MAX_END_BYTES: usize = 128 << 10;
 /// Reads at most one byte past the limit, so that an endless file is safe to name.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, PackageError> {
     let read = || -> io::Result<Vec<u8>> {
-        let file = fs_err::File::open(path)?;
+        #[allow(clippy::disallowed_types, reason = "the caller names it as the user did")]
+        let file = std::fs::File::open(path)?;
         let expected = file.metadata()?.len().min(MAX_ARCHIVE_BYTES);
         let mut bytes = Vec::with_capacity(expected as usize + 1);
         file.take(MAX_ARCHIVE_BYTES + 1).read_to_end(&mut bytes)?;
@@ -33,7 +34,7 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>, PackageError> {
     read().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => PackageError::NotFound,
         _ if path.is_dir() => PackageError::IsFolder,
-        kind => PackageError::Unreadable(kind),
+        _ => PackageError::Unreadable(error.to_string()),
     })
 }
 

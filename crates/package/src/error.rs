@@ -1,5 +1,3 @@
-use std::io;
-
 use anyy_names::PathError;
 
 use crate::excerpt::{Excerpt, Few};
@@ -14,7 +12,7 @@ pub enum PackageError {
     #[error("this is a folder, and only a ZIP can be installed")]
     IsFolder,
     #[error("the file cannot be read: {0}")]
-    Unreadable(io::ErrorKind),
+    Unreadable(String),
     #[error("not a ZIP: {0}")]
     NotZip(Format),
     #[error("the ZIP is damaged or incomplete: {}", Excerpt(.cause))]
@@ -132,7 +130,9 @@ impl PackageError {
         let hint = match self {
             Self::NotFound => "check the path; a package is a ZIP on this machine",
             Self::IsFolder => "pack it with `anyy skills pack`, and install the ZIP",
-            Self::Unreadable(_) => "check the permissions of the file and of its folders",
+            Self::Unreadable(_) => {
+                "check the disk, and the permissions of the file and its folders"
+            }
             Self::NotZip(format) => format.hint(),
             Self::Damaged { .. } | Self::DamagedEntry { .. } | Self::BadChecksum { .. } => {
                 "download the package again, or zip the skill's folder again"

@@ -132,11 +132,12 @@ fn identity(folder: &Metadata) -> (u64, u64) {
     (folder.dev(), folder.ino())
 }
 
-/// The cause without the path, which the caller shows.
+/// The usual causes go without the path, which the caller shows.
 fn reason(error: &io::Error) -> String {
     match error.kind() {
         ErrorKind::NotFound => "it does not exist".into(),
-        kind => kind.to_string(),
+        ErrorKind::PermissionDenied => "permission denied".into(),
+        _ => error.to_string(),
     }
 }
 

@@ -35,6 +35,7 @@ fn an_unreadable_file_is_refused_without_its_path() {
     let error = Package::open(&path).unwrap_err();
 
     assert_eq!(error.code(), "package_unreadable");
+    assert!(error.to_string().contains("Too many levels of symbolic links"), "{error}");
     assert!(!error.to_string().contains("loop.zip"), "{error}");
 }
 
