@@ -27,6 +27,7 @@ TREE = ROOT / "target/mutants/tree"
 STATE = TREE.parent / "state.json"
 TEMP = Path(f"/dev/shm/anyy-{hashlib.sha256(bytes(ROOT)).hexdigest()[:6]}")
 SUITES = ["cli", "faults", "histories", "fuzz", "client", "manage", "store"]
+LIBRARIES = ["anyy_store", "anyy_library"]
 # These depend on timing, or ask little of the store.
 LEFT_OUT = (
     r"cli (kills|gateway::crowd|chat|dashboard|mcp|findings|inspect|completions|discovery|slips)::"
@@ -56,6 +57,9 @@ def build(sources: dict[str, bytes], mutants: list[Mutant], state: State) -> Non
     # A setting of its own keeps this build apart from the real one, if they share a folder.
     command = ["cargo", "test", "--config", "profile.dev.package.anyy-store.codegen-units=99"]
     command += ["--no-run", "--message-format=json", "--lib", *(f"--test={it}" for it in SUITES)]
+    for copy in TREE.rglob("*.rs"):
+        if str(copy.relative_to(TREE)) not in sources and TREE / "target" not in copy.parents:
+            copy.unlink()
     while True:
         viable = [it for it in mutants if verdicts.get(it.key) != "unviable"]
         for name, text in sources.items():
@@ -80,7 +84,7 @@ def build(sources: dict[str, bytes], mutants: list[Mutant], state: State) -> Non
     state["programs"] = {
         it["target"]["name"]: [it["executable"], str(Path(it["manifest_path"]).parent)]
         for it in events
-        if it.get("executable") and it["target"]["name"] in [*SUITES, "anyy_store"]
+        if it.get("executable") and it["target"]["name"] in SUITES + LIBRARIES
     }
 
 
@@ -94,7 +98,7 @@ def run(state: State, test: str, setting: str, timeout: float) -> str:
     with tempfile.TemporaryDirectory(prefix="", dir=TEMP, ignore_cleanup_errors=True) as home:
         os.chmod(home, 0o777)
         child = subprocess.Popen(
-            [*command, program, "--exact", name, "--nocapture"],
+            [*command, program, "--exact", name, "--include-ignored", "--nocapture"],
             cwd=folder,
             env={"PATH": "/usr/bin:/bin", "HOME": home, "TMPDIR": home, "ANYY_MUTANT": setting},
             stdin=subprocess.DEVNULL,

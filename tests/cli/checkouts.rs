@@ -1,5 +1,6 @@
 //! The rarer things that a change meets in a checkout, in a displaced one, or in an agent's copy.
 
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 
 use serde_json::{Value, json};
@@ -197,4 +198,47 @@ fn where_not_all_fit_the_entry_file_is_recorded_first_and_then_the_revisions_own
 
         assert!(left_out.contains(smaller) && !left_out.contains(larger), "{left_out}");
     }
+}
+
+#[test]
+fn a_displaced_checkout_with_a_read_only_folder_is_cleared_away_like_any_other() {
+    let home = installed();
+    home.install(&home.package("notes").saying("second"));
+    home.wait(11);
+    let modes = "[ $(id -u) != 0 ] || chown -R 65534 .; chmod a-w .anyy/*/*/displaced/*/*/*/docs";
+
+    let run = home.run_unprivileged(modes, &["--json", "skills", "disable", "notes"]);
+
+    assert_eq!(run.success().json()["notices"], json!([]));
+    assert!(files_in(&home.profile().join("displaced")).is_empty());
+}
+
+#[test]
+fn a_late_edit_is_saved_even_if_it_has_the_inode_number_of_a_file_that_was_linked() {
+    let home = installed();
+    home.install(&home.package("notes").saying("second").file("docs/a.md", "a\n"));
+    home.let_files_settle();
+    by_hand(
+        &home,
+        "ln -s $N/../../displaced/*/* old; cd old/notes.*; echo late >b; mv b docs/a.md",
+    );
+    let old = home.work().join("old");
+    let late = files_in(&old).into_keys().find(|it| it.ends_with("a.md")).unwrap();
+    let late = fs_err::metadata(old.join(late)).unwrap();
+    let mut list = fs_err::read(old.join("linked")).unwrap();
+    // Only a birth time tells two files of one number apart.
+    if late.created().is_ok() {
+        list[..8].copy_from_slice(&late.ino().to_le_bytes());
+    }
+    fs_err::write(old.join("linked"), list).unwrap();
+    home.wait(11);
+
+    assert_eq!(codes(&home.json(["skills", "disable", "notes"])), ["late_edits_saved"]);
+}
+
+#[test]
+fn an_entry_file_is_dated_back_so_that_an_edit_in_the_same_tick_changes_its_time() {
+    let file = fs_err::metadata(installed().checkout("notes").join("SKILL.md")).unwrap();
+
+    assert!(file.mtime() + 2 <= file.ctime());
 }

@@ -144,3 +144,16 @@ fn the_old_checkout_of_a_change_that_the_log_has_lost_is_kept() {
     let kept = files_in(&it.home.profile().join("kept/_interrupted"));
     assert!(kept.iter().any(|(path, file)| path.ends_with("/.env") && file.0 == b"local"));
 }
+
+#[test]
+fn a_recovery_brings_no_parked_file_into_a_folder_that_is_not_an_installed_skill() {
+    let it = Interrupted::before_the_exchange();
+    it.home.edit("other", "mine.md", "mine");
+    let parked = it.home.profile().join("local/other");
+    fs_err::create_dir_all(&parked).unwrap();
+    fs_err::write(parked.join(".env"), "parked").unwrap();
+
+    it.assert_recovers_to(&it.home, &it.new);
+
+    assert_eq!(files_in(&parked)[".env"].0, b"parked");
+}

@@ -1,11 +1,11 @@
-//! File systems that cannot do all that anyy asks, and profiles that cannot be written.
+//! File systems that cannot do all that anyy asks, single failures, and read-only profiles.
 
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 
 use crate::image::Image;
 use crate::support::{Run, TestHome};
-use crate::trace;
+use crate::trace::{self, Call};
 
 fn installed() -> TestHome {
     let home = TestHome::inside(Path::new("/dev/shm"));
@@ -15,10 +15,13 @@ fn installed() -> TestHome {
     home
 }
 
+fn anyy(home: &TestHome, line: &str, faults: &[String]) -> (Run, Vec<Call>) {
+    let words = [env!("CARGO_BIN_EXE_anyy"), "--json"].into_iter().chain(line.split(' '));
+    trace::run(home, "2027-01-05T09:00:00Z", &Vec::from_iter(words.map(Into::into)), faults)
+}
+
 fn replace(home: &TestHome, fault: &str) -> Run {
-    let command = [env!("CARGO_BIN_EXE_anyy"), "--json", "skills", "install", "-f", "notes-2.zip"];
-    let (run, calls) =
-        trace::run(home, "2027-01-05T09:00:00Z", &command.map(Into::into), &[fault.into()]);
+    let (run, calls) = anyy(home, "skills install -f notes-2.zip", &[fault.into()]);
     assert!(calls.iter().any(|it| fault.contains(&it.name) && it.result.is_none()), "no {fault}");
     run
 }
@@ -88,4 +91,44 @@ fn a_read_only_profile_is_listed_viewed_and_exported_even_if_it_needs_recovery()
         assert_eq!(Image::read(&home.path()).fingerprint(), before);
         shell("chmod -R u+w ~/.anyy");
     }
+}
+
+#[test]
+fn a_commit_that_fails_is_an_io_error_and_leaves_nothing_staged() {
+    let home = installed();
+
+    let error = replace(&home, "fdatasync:error=EIO:when=1").exits(1).json()["error"].take();
+
+    assert_eq!(error["code"], "io");
+    assert_eq!(fs_err::read_dir(home.profile().join("staging")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_rename_that_fails_is_not_done_again_by_one_that_could_overwrite() {
+    let home = installed();
+
+    let (run, _) = anyy(&home, "skills uninstall notes", &["renameat2:error=EIO".into()]);
+
+    assert!(run.exits(3).stdout.contains("Input/output error"));
+    assert!(home.checkout("notes").exists());
+}
+
+#[test]
+fn a_new_log_whose_name_could_not_be_synced_is_synced_by_the_next_command() {
+    let purge = |faults: &[String]| {
+        let home = installed();
+        home.install(&home.package("notes").file("same", "other"));
+        let (run, calls) = anyy(&home, "store purge notes same --yes", faults);
+        (home, run, calls)
+    };
+    let syncs_store = |it: &Call| it.is_sync() && it.paths()[0].ends_with("store");
+    let (_, _, calls) = purge(&[]);
+    let last = calls.iter().rposition(syncs_store).unwrap();
+    let is_alike = |it: &&Call| it.name == "fsync" && it.thread == calls[last].thread;
+    let number = calls[..=last].iter().filter(is_alike).count();
+
+    let (home, run, _) = purge(&[format!("fsync:error=EIO:when={number}")]);
+
+    assert_eq!(run.exits(3).json()["error"]["code"], "in_doubt");
+    assert!(anyy(&home, "skills disable notes", &[]).1.iter().any(syncs_store));
 }

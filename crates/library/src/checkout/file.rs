@@ -44,3 +44,25 @@ pub(super) fn read_entry(path: &Path) -> io::Result<Option<(TreeEntry, DiskFile)
     let entry = TreeEntry::of(&bytes, metadata.mode() & 0o100 != 0);
     Ok(Some((entry, DiskFile { bytes, modified, id: FileId::of(&metadata) })))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_has_become_a_link_is_not_followed() {
+        let folder = tempfile::tempdir().unwrap();
+        let [secret, link] = ["secret", "link"].map(|it| folder.path().join(it));
+        fs_err::write(&secret, "secret").unwrap();
+        fs_err::os::unix::fs::symlink(secret, &link).unwrap();
+
+        assert!(read(&link).is_err());
+    }
+
+    #[test]
+    fn a_file_that_outgrows_its_size_is_read_on_to_one_byte_past_the_limit() {
+        let (bytes, _) = read(Path::new("/dev/zero")).unwrap().unwrap();
+
+        assert_eq!(bytes.len() as u64, MAX_CONTENT_BYTES + 1);
+    }
+}

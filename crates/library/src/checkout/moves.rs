@@ -134,3 +134,20 @@ pub(crate) fn keep(profile: &Profile, label: &str, time: Time, from: &Path) -> i
     moves.sync()?;
     Ok(to)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_cannot_be_looked_up_is_an_error_and_not_a_missing_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let [file, missing, below_a_file, too_long] =
+            ["file", "missing", "file/below", &"n".repeat(300)].map(|it| folder.path().join(it));
+        fs_err::write(&file, "").unwrap();
+
+        assert!(!exists(&missing).unwrap() && !exists(&below_a_file).unwrap());
+        assert!(!exchange(&file, &missing).unwrap());
+        assert!(exists(&too_long).is_err() && exchange(&file, &too_long).is_err());
+    }
+}

@@ -95,3 +95,24 @@ fn is_held(folder: &Path, prefix: &str, tree: &Tree, linked: &Linked) -> io::Res
     }
     Ok(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_sweep_does_not_outlive_the_change_that_started_it() {
+        let (done, news) = mpsc::channel();
+        let sweep = Sweep(Some(thread::spawn(move || {
+            thread::sleep(Duration::from_millis(100));
+            done.send(()).map(|()| vec![]).unwrap()
+        })));
+
+        drop(sweep);
+
+        assert_eq!(news.try_recv(), Ok(()));
+    }
+}

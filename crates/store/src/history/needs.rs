@@ -140,6 +140,7 @@ mod tests {
         assert_eq!(need_after("ius"), Some(Need::Required));
         assert_eq!(need_after("iup"), Some(Need::Purged));
         assert_eq!(need_after("iupd"), Some(Need::Purged));
+        assert_eq!(need_after("ipd"), Some(Need::Purged));
         assert_eq!(need_after("iupi"), Some(Need::Required));
         assert_eq!(need_after("iups"), Some(Need::SnapshotOnly));
     }

@@ -216,3 +216,20 @@ fn parse_sums(list: &[u8]) -> Option<(u64, Vec<u32>)> {
 fn resize(file: &File, len: u64) -> io::Result<()> {
     if file.metadata()?.len() == len { Ok(()) } else { file.set_len(len) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_to_part_of_a_page_keeps_the_rest() {
+        let (pages, mut found) = (Pages::blank(Path::new("nowhere"), false), [0; 4]);
+        pages.set_len(PAGE_BYTES as u64).unwrap();
+
+        pages.write(0, b"abcd").unwrap();
+        pages.write(1, b"X").unwrap();
+
+        pages.read(0, &mut found).unwrap();
+        assert_eq!(&found, b"aXcd");
+    }
+}

@@ -142,3 +142,37 @@ impl Log {
         Ok(is_it.then_some(bytes))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cache_holds_the_latest_objects_that_fit_its_bound() {
+        let (mut cache, object) = (Cache::default(), Verified::new(vec![0; 1 << 20], 0));
+
+        (0..200).for_each(|number| cache.insert([number; 16], &object, None));
+
+        assert_eq!(cache.objects.len(), 31);
+        assert!(cache.objects.contains_key(&[199; 16]));
+        assert_eq!(cache.bytes, 31 * (object.bytes.len() + ENTRY_BYTES));
+    }
+
+    #[test]
+    fn a_delta_takes_the_place_of_its_base_unless_bases_are_kept() {
+        for (mut cache, held) in [(Cache::default(), 1), (Cache::keeping_bases(), 2)] {
+            cache.insert([1; 16], &Verified::default(), None);
+            cache.insert([2; 16], &Verified::default(), Some([1; 16]));
+
+            assert_eq!(cache.objects.len(), held);
+        }
+    }
+
+    #[test]
+    fn a_chain_ends_at_its_depth_or_when_a_reader_would_decode_too_much() {
+        let can_be_base = |depth, len| Verified::new(vec![], depth).can_be_base(len);
+
+        assert!(can_be_base(49, 1) && !can_be_base(50, 1));
+        assert!(can_be_base(4, 4 << 20) && !can_be_base(5, 4 << 20));
+    }
+}

@@ -152,6 +152,9 @@ fn a_survey_finds_each_kind_of_wrong_row_in_an_index_whose_checksums_hold() {
         let found = folder.open().survey(|_, _| ()).unwrap().index_fault;
 
         assert!(found.as_ref().is_some_and(|it| it.contains(fault)), "{fault}: {found:?}");
+        // The store is not closed, as if the repair were killed at its very end.
+        folder.open().repair(&folder.owner, &mut |_| None, |_, _| ()).unwrap();
+        assert_eq!(folder.open().survey(|_, _| ()).unwrap().index_fault, None);
     }
 }
 

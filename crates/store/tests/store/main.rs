@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod damage;
+mod remains;
 mod sizes;
 
 use std::ops::Range;
@@ -52,6 +53,10 @@ impl Folder {
 
     /// Commits a revision of `notes` for each of these versions of its one file.
     fn install(&self, versions: &[impl AsRef<[u8]>]) -> OperationId {
+        self.commit(Kind::Install, versions)
+    }
+
+    fn commit(&self, kind: Kind, versions: &[impl AsRef<[u8]>]) -> OperationId {
         let (mut store, mut earlier) = (self.open(), None);
         for bytes in versions {
             let mut batch = store.batch(&self.owner);
@@ -61,18 +66,22 @@ impl Folder {
             let (mut operation, before) = (operation(&batch, ""), batch.skill(&notes()).unwrap());
             let revision = Revision {
                 name: notes(),
-                number: before.number.unwrap_or(0) + 1,
+                number: batch.revision_ids(&notes(), 1).unwrap().pop().map_or(1, |it| it.0 + 1),
                 parent: before.state.revision,
                 tree: batch.put_tree(&tree, None).unwrap(),
-                kind: Kind::Install,
+                kind,
                 time: operation.time,
                 actor: operation.actor.clone(),
                 message: None,
                 origin: None,
                 modified: [].into(),
             };
-            operation.changes.push(Change::new(notes(), Action::Installed, before.state));
-            operation.changes[0].state.revision = Some(revision.id());
+            let mut change = Change::new(notes(), Action::Installed, before.state);
+            match kind {
+                Kind::Snapshot => change.snapshot = Some(revision.id()),
+                _ => change.state.revision = Some(revision.id()),
+            }
+            operation.changes.push(change);
             batch.commit(Commit { operation, revisions: vec![revision] }).unwrap();
         }
         let head = store.head().unwrap().unwrap();
