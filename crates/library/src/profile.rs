@@ -142,7 +142,9 @@ impl Profile {
             let cause = format!("failed to create directory `{}`: {error}", self.root.display());
             io::Error::new(error.kind(), cause)
         })?;
-        fs_err::set_permissions(&self.root, PermissionsExt::from_mode(0o700))?;
+        // One that its user has made read-only stays so.
+        let mode = fs_err::metadata(&self.root)?.mode() & 0o700;
+        fs_err::set_permissions(&self.root, PermissionsExt::from_mode(mode))?;
         disk::sync_path(profiles)
     }
 
