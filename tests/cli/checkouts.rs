@@ -242,3 +242,38 @@ fn an_entry_file_is_dated_back_so_that_an_edit_in_the_same_tick_changes_its_time
 
     assert!(file.mtime() + 2 <= file.ctime());
 }
+
+#[test]
+fn adopting_keeps_the_installed_skills_own_edit_of_a_shipped_env_file() {
+    let home = TestHome::offline();
+    home.install(&home.package("notes").file(".env", "KEY="));
+    by_hand(&home, "mkdir -p ~/.claude/skills; cp -R $N ~/.claude/skills; echo ours >$N/.env");
+    by_hand(&home, "echo theirs >~/.claude/skills/notes/.env");
+
+    let linked = home.json(["skills", "link", "claude", "--adopt"]);
+
+    assert_eq!(codes(&linked), ["moved_aside", "local_files_left"]);
+    assert_eq!(home.files("notes")[".env"].0, b"ours\n");
+}
+
+#[test]
+fn adopting_leaves_behind_a_local_file_whose_folder_is_a_dead_link_in_the_installed_skill() {
+    let home = installed();
+    by_hand(&home, "mkdir -p ~/.claude/skills; cp -R $N ~/.claude/skills; rm -r $N/docs");
+    by_hand(&home, "ln -s nowhere $N/docs; echo theirs >~/.claude/skills/notes/docs/.env");
+
+    let linked = home.json(["skills", "link", "claude", "--adopt"]);
+
+    assert_eq!(codes(&linked), ["moved_aside", "local_files_left"]);
+}
+
+#[test]
+fn a_gitignore_counts_if_it_is_alone_in_its_folder_and_not_if_it_is_a_link() {
+    let home = installed();
+    by_hand(&home, "cd $N; mkdir -p a/keys; echo keys >a/.gitignore; : >a/keys/secret");
+    by_hand(&home, "cd $N; ln -s ../a/.gitignore docs/.gitignore; : >docs/keys");
+
+    let status = home.json(["skills", "status"]);
+
+    assert_eq!(status["skills"][0]["added"], json!(["a/.gitignore", "docs/keys"]));
+}

@@ -96,6 +96,7 @@ fn an_uninstalled_skill_keeps_its_history_and_comes_back() {
 
     assert_eq!(home.json(["skills", "rollback", "notes"])["changes"][0]["action"], "restored");
     assert_eq!(home.files("notes"), third.files);
+    assert_eq!(home.names(), ["notes"]);
 }
 
 #[test]

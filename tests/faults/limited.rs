@@ -115,20 +115,43 @@ fn a_rename_that_fails_is_not_done_again_by_one_that_could_overwrite() {
 
 #[test]
 fn a_new_log_whose_name_could_not_be_synced_is_synced_by_the_next_command() {
-    let purge = |faults: &[String]| {
+    let home = installed();
+    home.install(&home.package("notes").file("same", "other"));
+    let store = home.profile().join("store");
+    // The first sync of this folder is for the index's deletion, and the second for the rename.
+    let mut strace = home.program("strace");
+    strace.args(["-qq", "-o", "trace", "--inject=fsync:error=EIO:when=2", "-P"]).arg(&store);
+    strace.arg(env!("CARGO_BIN_EXE_anyy")).args("--json store purge notes same --yes".split(' '));
+
+    let purge = Run::from(strace.output().unwrap());
+
+    assert_eq!(purge.exits(3).json()["error"]["code"], "in_doubt");
+    let (_, calls) = anyy(&home, "skills disable notes", &[]);
+    assert!(calls.iter().any(|it| it.is_sync() && it.paths()[0] == store));
+}
+
+#[test]
+fn a_checkout_is_replaced_in_one_exchange_where_there_is_one() {
+    let (run, calls) = anyy(&installed(), "skills install -f notes-2.zip", &[]);
+
+    run.success();
+    assert!(calls.iter().any(|it| it.has("RENAME_EXCHANGE") && it.result.is_some()));
+}
+
+#[test]
+fn a_failed_read_of_the_log_is_not_reported_as_a_loss_or_an_edit() {
+    for (line, findings) in [("store check", "faults"), ("skills status", "skills")] {
         let home = installed();
-        home.install(&home.package("notes").file("same", "other"));
-        let (run, calls) = anyy(&home, "store purge notes same --yes", faults);
-        (home, run, calls)
-    };
-    let syncs_store = |it: &Call| it.is_sync() && it.paths()[0].ends_with("store");
-    let (_, _, calls) = purge(&[]);
-    let last = calls.iter().rposition(syncs_store).unwrap();
-    let is_alike = |it: &&Call| it.name == "fsync" && it.thread == calls[last].thread;
-    let number = calls[..=last].iter().filter(is_alike).count();
+        home.edit("notes", "mine.md", "mine");
+        let fail = |number| anyy(&home, line, &[format!("pread64:error=EIO:when={number}")]);
+        let (sound, calls) = fail(65535);
+        let reads = calls.iter().filter(|it| it.name == "pread64" && it.thread == calls[0].thread);
 
-    let (home, run, _) = purge(&[format!("fsync:error=EIO:when={number}")]);
+        for (_, number) in reads.zip(1..).filter(|(it, _)| it.paths()[0].ends_with("store/log")) {
+            let (run, _) = fail(number);
 
-    assert_eq!(run.exits(3).json()["error"]["code"], "in_doubt");
-    assert!(anyy(&home, "skills disable notes", &[]).1.iter().any(syncs_store));
+            let is_true = run.json()[findings] == sound.success().json()[findings];
+            assert!(is_true || run.stdout.contains("Input/output error"), "{}", run.stdout);
+        }
+    }
 }

@@ -104,3 +104,18 @@ fn an_owner_takes_its_name_out_of_the_lock_when_it_lets_go() {
 
     assert_eq!(fs_err::read(root.path().join("lock")).unwrap(), b"");
 }
+
+#[test]
+fn a_damaged_tree_is_lost_and_one_that_cannot_be_read_is_an_error() {
+    let folder = Folder::new();
+    folder.install(&["one"]);
+    let (store, mut log) = (folder.open(), folder.read("log"));
+    let revision = store.revision_numbered(&notes(), 1).unwrap().unwrap();
+
+    log[folder.records(b'O')[1].clone()].fill(0);
+    folder.write("log", &log);
+    assert!(store.objects().tree_of(revision).unwrap().is_none());
+
+    folder.write("log", b"");
+    assert!(matches!(store.objects().tree_of(revision), Err(StoreError::Io(_))));
+}

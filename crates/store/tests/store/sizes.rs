@@ -100,3 +100,12 @@ fn an_index_too_large_to_hold_back_is_written_by_an_owner_and_never_by_a_reader(
     store.close(&[]);
     assert!(!folder.path("index.redb").exists());
 }
+
+#[test]
+fn a_large_file_that_grows_takes_room_only_for_what_is_new() {
+    let (folder, versions) = (Folder::new(), [noise(1, 1 << 20), noise(1, (1 << 20) + 100)]);
+
+    folder.install(&versions);
+
+    assert_eq!(stored_whole(&folder, &versions), 1);
+}
