@@ -53,7 +53,7 @@ pub fn start_writing(file: &File) {
     let _ = file;
 }
 
-/// [`sync_all`] for a file or folder that is not open.
+/// Makes a file durable, mode included, or a folder's entries.
 pub fn sync_path(path: &Path) -> io::Result<()> {
     sync_all(&File::open(path)?)
 }
