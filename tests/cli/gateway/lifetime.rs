@@ -110,6 +110,10 @@ fn under_nohup_it_outlives_a_hangup() {
 
 #[test]
 fn each_signal_ends_it_cleanly() {
+    // Under `nohup`, a child would ignore a hangup as we do. One that we catch, it does not.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build().unwrap();
+    let hangup = tokio::signal::unix::SignalKind::hangup();
+    let _caught = runtime.block_on(async { tokio::signal::unix::signal(hangup) }).unwrap();
     let home = TestHome::offline();
     for signal in [Signal::TERM, Signal::INT, Signal::HUP] {
         let mut gateway = home.gateway();
