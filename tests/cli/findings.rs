@@ -164,6 +164,33 @@ whoami
 }
 
 #[test]
+fn an_allowed_tool_is_found_however_the_yaml_spells_it() {
+    let broken = "description: Use when: the YAML is not strict";
+    for keys in [
+        format!("{broken}\n\"allowed-tools\": Bash"),
+        format!("{broken}\nallowed-tools: Bash\nand some stray words"),
+        "description: x\ntools: &tools Bash\nallowed-tools: *tools".into(),
+        "description: x\ntools: &tools [Bash]\nallowed-tools: *tools".into(),
+        "description: x\nshared: &shared { allowed-tools: Bash }\n<<: *shared".into(),
+        "description: &key allowed-tools\n*key : Bash".into(),
+    ] {
+        let entry = format!("---\nname: notes\n{keys}\n---\n");
+        assert_eq!(found("allowed_tools", "SKILL.md", &entry), ["4 allowed_tool Bash"], "{keys}");
+    }
+    let indented = format!("---\n  name: notes\n  {broken}\n  allowed-tools: Bash\n---\n");
+    assert_eq!(found("allowed_tools", "SKILL.md", &indented), ["4 allowed_tool Bash"]);
+}
+
+#[test]
+fn aliases_that_multiply_are_followed_only_so_far() {
+    let level = |at: usize| format!("l{at}: &l{at} [{}]\n", format!("*l{},", at - 1).repeat(9));
+    let levels = String::from_iter((1..30).map(level));
+    let nested = format!("---\nl0: &l0 x\n{levels}allowed-tools: [*l29, Bash]\n---\n");
+
+    assert_eq!(found("allowed_tools", "a/skill.md", &nested), ["32 allowed_tool Bash"]);
+}
+
+#[test]
 fn a_host_is_the_one_that_a_client_would_reach() {
     let page = "\
 See [it](https://API.Example.com:8443/v1?x=1), or **https://docs.rs**.

@@ -25,9 +25,7 @@ pub use archive::{MAX_ARCHIVE_BYTES, MAX_ENTRIES, check_zip_end};
 pub use error::PackageError;
 pub use format::{Format, is_named_like_package};
 pub use frontmatter::{Frontmatter, FrontmatterError, MAX_FRONTMATTER_BYTES, split_frontmatter};
-pub use inspect::{
-    FileFacts, Finding, FindingKind, Findings, MAX_FINDINGS, News, hidden_runs, readable,
-};
+pub use inspect::{FileFacts, Finding, FindingKind, Findings, News, hidden_runs, readable};
 pub use notice::Notice;
 pub use package::{File, Package};
 pub use problems::Problems;

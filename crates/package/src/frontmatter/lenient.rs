@@ -16,6 +16,21 @@ struct Section<'a> {
 }
 
 pub(super) fn read(text: &str, first_line: usize) -> Result<Vec<Field>, FrontmatterError> {
+    sections(text, first_line).iter().map(Section::field).collect()
+}
+
+/// Each top-level key as a document of its own, with its line. Stray text below a key is left out,
+/// so that it cannot hide the value.
+pub(crate) fn each_key_alone(text: &str, first_line: usize) -> Vec<(String, usize)> {
+    let alone = |mut section: Section<'_>| {
+        let is_stray = |line: &&str| line.starts_with(char::is_alphabetic);
+        section.rest.truncate(section.rest.iter().take_while(|it| !is_stray(it)).count());
+        (section.to_yaml(), section.line)
+    };
+    sections(text, first_line).into_iter().map(alone).collect()
+}
+
+fn sections(text: &str, first_line: usize) -> Vec<Section<'_>> {
     let mut sections: Vec<Section<'_>> = Vec::new();
     let keys = text.lines().filter_map(|text| Section::starting(text, 0));
     let has_one_name = keys.filter(|section| section.key == NAME).count() == 1;
@@ -31,7 +46,7 @@ pub(super) fn read(text: &str, first_line: usize) -> Result<Vec<Field>, Frontmat
             _ => current.into_iter().for_each(|current| current.rest.push(text)),
         }
     }
-    sections.iter().map(Section::field).collect()
+    sections
 }
 
 impl<'a> Section<'a> {
@@ -61,9 +76,12 @@ impl<'a> Section<'a> {
         next.indent <= self.indent && !is_prose
     }
 
+    fn to_yaml(&self) -> String {
+        format!("{}: {}\n{}\n", self.key, self.head, self.rest.join("\n"))
+    }
+
     fn field(&self) -> Result<Field, FrontmatterError> {
-        let alone = format!("{}: {}\n{}\n", self.key, self.head, self.rest.join("\n"));
-        if let Reading::Fields(fields) = yaml::read(&alone, self.line)?
+        if let Reading::Fields(fields) = yaml::read(&self.to_yaml(), self.line)?
             && let Ok([field @ Field { value: Value::Text { .. }, .. }]) =
                 <[_; 1]>::try_from(fields)
         {

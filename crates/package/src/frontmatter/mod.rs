@@ -13,6 +13,8 @@ use anyy_names::SkillName;
 pub(crate) use self::block::Block;
 pub use self::block::{MAX_FRONTMATTER_BYTES, split_frontmatter};
 pub use self::error::FrontmatterError;
+pub(crate) use self::lenient::each_key_alone;
+pub(crate) use self::yaml::MAX_EXPANDED_BYTES;
 use self::yaml::Reading;
 use crate::{Notice, Problems};
 

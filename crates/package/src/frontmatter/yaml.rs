@@ -11,7 +11,7 @@ use super::{Field, FrontmatterError, KEYS, Value};
 
 pub(super) const MAX_NESTING: usize = 64;
 /// Agents do expand aliases, so what they would expand to is limited too.
-const MAX_EXPANDED_BYTES: usize = 1024 * 1024;
+pub(crate) const MAX_EXPANDED_BYTES: usize = 1024 * 1024;
 
 pub(super) enum Reading {
     Fields(Vec<Field>),

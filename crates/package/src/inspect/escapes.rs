@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::files::Syntax;
-use super::{Sink, hidden, hooks, scan_needs};
+use super::{Sink, hidden, scan_needs, values};
 use crate::frontmatter::{self, Block};
 
 /// Reports what the text as written does not show. The sink is given lines, not offsets.
@@ -23,7 +23,7 @@ pub(super) fn scan(skill_md: &[u8], sink: Sink<'_>) {
         });
     };
     frontmatter::values(skill_md).iter().for_each(|(value, line)| visit(value, *line));
-    hooks::each_value(&block, &mut |_, value, line| visit(value, line));
+    values::each_value(&block, &mut |_, value, line| visit(value, line));
 }
 
 fn scan_text(text: &str, sink: Sink<'_>) {

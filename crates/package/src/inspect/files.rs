@@ -1,6 +1,6 @@
 //! What kind of file each is.
 
-use anyy_names::SkillPath;
+use anyy_names::{ENTRY_FILE, SkillPath};
 use serde::{Deserialize, Serialize};
 
 use crate::File;
@@ -56,6 +56,11 @@ impl Syntax {
 pub(super) fn is_binary(path: &SkillPath, bytes: &[u8]) -> bool {
     let is_source = bytes.starts_with(b"#!") || language(path).is_some();
     (bytes.contains(&0) || bytes.starts_with(b"%PDF-")) && !is_source && !is_prose(path)
+}
+
+/// Whether an agent might load this file as a skill, wherever it lies.
+pub(super) fn is_entry(path: &SkillPath) -> bool {
+    path.file_name().eq_ignore_ascii_case(ENTRY_FILE)
 }
 
 /// Whether an agent would read this file as instructions.

@@ -1,7 +1,6 @@
 //! What the frontmatter asks of an agent: hooks to run, and tools to allow.
 
-use serde_saphyr::granit_parser::{Event, Parser};
-
+use super::values::{Level, each_value};
 use super::{FindingKind, Sink, is_among};
 use crate::frontmatter::Block;
 
@@ -17,70 +16,13 @@ pub(super) fn scan(skill_md: &str, sink: Sink<'_>) {
     }
 }
 
-/// Takes the collections around a value, its decoded text, and its line.
-type Visit<'a> = &'a mut dyn FnMut(&[Level], &str, usize);
-
-/// A value may be visited twice.
-pub(super) fn each_value(block: &Block<'_>, visit: Visit<'_>) {
-    if read(&block.text, block.first_line, visit) {
-        return;
-    }
-    // Agents forgive a fault in one key, such as a colon in the description, and read the others.
-    let mut lines = block.text.split_inclusive('\n').zip(block.first_line..).peekable();
-    while let Some((head, line)) = lines.next() {
-        let mut section = head.to_owned();
-        while let Some((text, _)) = lines.next_if(|it| !it.0.starts_with(char::is_alphabetic)) {
-            section.push_str(text);
-        }
-        read(&section, line, visit);
-    }
-}
-
-/// An open collection.
-pub(super) enum Level {
-    Sequence,
-    /// With the key whose value is being read.
-    Mapping(Option<String>),
-}
-
-/// Whether all of `yaml` could be read.
-fn read(yaml: &str, first_line: usize, visit: Visit<'_>) -> bool {
-    let mut open: Vec<Level> = Vec::new();
-    for step in Parser::new_from_str(yaml) {
-        let Ok((event, span)) = step else { return false };
-        match event {
-            Event::MappingStart { .. } => open.push(Level::Mapping(None)),
-            Event::SequenceStart { .. } => open.push(Level::Sequence),
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                open.pop();
-                end_value(&mut open);
-            }
-            Event::Alias { .. } => end_value(&mut open),
-            Event::Scalar { value, .. } => {
-                if let Some(Level::Mapping(key @ None)) = open.last_mut() {
-                    *key = Some(value.into_owned());
-                } else {
-                    visit(&open, value.trim(), first_line + span.start.line() - 1);
-                    end_value(&mut open);
-                }
-            }
-            _ => {}
-        }
-    }
-    true
-}
-
-fn end_value(open: &mut [Level]) {
-    if let Some(Level::Mapping(key)) = open.last_mut() {
-        *key = None;
-    }
-}
-
 fn report(open: &[Level], value: &str, line: usize, sink: Sink<'_>) {
-    let mut keys = open.iter().filter_map(|level| match level {
+    let keys = open.iter().filter_map(|level| match level {
         Level::Mapping(key) => key.as_deref(),
         Level::Sequence => None,
     });
+    // This key merges a mapping into the one around it.
+    let mut keys = keys.filter(|key| *key != "<<");
     match (keys.next(), keys.next_back()) {
         _ if matches!(value, "" | "~") => {}
         (Some(ALLOWED_TOOLS), None) => {
@@ -89,7 +31,7 @@ fn report(open: &[Level], value: &str, line: usize, sink: Sink<'_>) {
         (Some(HOOKS), Some(key)) if !is_among(SETTINGS, key) => {
             sink(FindingKind::Hook, value, line)
         }
-        // A hook can be written under another key, and brought in by an alias.
+        // Where each key is read alone, an alias that brings this into `hooks` goes unseen.
         (_, Some("command")) => sink(FindingKind::Hook, value, line),
         _ => {}
     }

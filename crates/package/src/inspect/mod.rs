@@ -14,11 +14,12 @@ mod news;
 mod references;
 mod shell;
 mod text;
+mod values;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use anyy_names::{ENTRY_FILE, SkillPath};
+use anyy_names::SkillPath;
 use serde::{Deserialize, Serialize};
 
 pub use self::files::FileFacts;
@@ -33,7 +34,7 @@ pub use self::text::readable;
 use crate::File;
 
 /// The most findings that are kept of one topic. Those past it are counted.
-pub const MAX_FINDINGS: usize = 50_000;
+const MAX_FINDINGS: usize = 50_000;
 
 /// One fact, and where it was read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -89,11 +90,12 @@ pub struct Findings {
     pub variables: Vec<Finding>,
     pub missing_files: Vec<Finding>,
     pub hidden_characters: Vec<Finding>,
-    /// How many findings came past [`MAX_FINDINGS`] of their topic.
+    /// How many findings came past the most that are kept of their topic.
     pub omitted: usize,
 }
 
-/// Takes a finding's kind, its text, and its offset in the text that is being scanned.
+/// Takes a finding's kind, its text, and its place in the text that is being scanned: an offset,
+/// unless the scanner says that it gives lines.
 type Sink<'a> = &'a mut dyn FnMut(FindingKind, &str, usize);
 
 impl Findings {
@@ -119,7 +121,7 @@ impl Findings {
             };
             hidden::scan(path.as_str(), &mut |kind, found, _| add(kind, found, None));
             let Some(text) = text else { continue };
-            let is_entry = path.file_name().eq_ignore_ascii_case(ENTRY_FILE);
+            let is_entry = files::is_entry(path);
             if is_entry {
                 let sink: Sink<'_> = &mut |kind, found, line| add(kind, found, Some(line));
                 hooks::scan(text.as_str(), sink);

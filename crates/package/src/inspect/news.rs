@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use anyy_names::{ENTRY_FILE, SkillPath};
+use anyy_names::SkillPath;
 
 use super::text::Text;
 use super::{Finding, FindingKind, escapes, files, hooks, scan_needs, shell, variables};
@@ -30,12 +30,12 @@ impl<'a> News<'a> {
         if is_script((&file.bytes, file.executable)) && !old.is_some_and(is_script) {
             self.scripts.push(path);
         }
-        if path.is_entry_file() {
+        if files::is_entry(path) {
             escapes::scan(&file.bytes, &mut |kind, found, line| self.note(path, kind, found, line));
         }
         let Some(text) = Text::decode(path, &file.bytes) else { return };
         let old = old.and_then(|(bytes, _)| Text::decode(path, bytes));
-        if path.file_name().eq_ignore_ascii_case(ENTRY_FILE) {
+        if files::is_entry(path) {
             let mut found = grants(path, &text);
             let before = old.iter().filter(|_| !found.is_empty()).flat_map(|it| grants(path, it));
             let mut seen: HashSet<_> = before.map(|it| (it.kind, it.text)).collect();
@@ -79,7 +79,7 @@ impl<'a> News<'a> {
         let mut forget = |_, found: &str, _| {
             self.needs.remove(found);
         };
-        if path.is_entry_file() {
+        if files::is_entry(path) {
             escapes::scan(bytes, &mut forget);
         }
         if let Some(text) = Text::decode(path, bytes) {
