@@ -86,7 +86,7 @@ pub(crate) fn write(workspace: &Workspace, rng: &mut Rng, plan: &[usize], in_git
         head = Some(log.add_commit(Commit { operation, revisions: vec![revision] }).unwrap());
     }
     log.switch().unwrap();
-    store.close(&[]);
+    store.close();
     drop((owner, git));
     assert!(import.wait().unwrap().success());
 

@@ -78,7 +78,7 @@ impl Context {
 
 fn home() -> Result<PathBuf, Failure> {
     let home = variable("ANYY_HOME").map(PathBuf::from);
-    home.or_else(|| Some(std::env::home_dir()?.join(".anyy"))).ok_or_else(|| {
+    home.or_else(|| Some(Profile::usual_home(&std::env::home_dir()?))).ok_or_else(|| {
         Failure::new(
             "no_home",
             "you have no home folder",

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::support::damage::delete_index;
 use crate::support::{TestHome, files_in, skill_md, write_skill};
 
 #[test]
@@ -93,7 +94,7 @@ fn an_entry_file_that_had_to_be_read_is_remembered_and_a_later_edit_still_shows(
         home.refuses("no_such_skill", ["skills", "view", "other"]);
         assert_eq!(home.skill("pdf")["description"], "saved text");
         assert!(index_knows(&home, "saved text"));
-        fs_err::remove_file(home.profile().join("store/index.redb")).unwrap();
+        delete_index(&home);
         home.operations();
         assert!(!index_knows(&home, "saved text"));
     }

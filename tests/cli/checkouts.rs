@@ -1,11 +1,10 @@
 //! The rarer things that a change meets in a checkout, in a displaced one, or in an agent's copy.
 
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::CommandExt;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Run, TestHome, files_in};
+use crate::support::{Run, TestHome, files_in, notice_codes};
 
 /// Runs a script in which `$N` is the checkout of `notes`.
 #[track_caller]
@@ -19,10 +18,6 @@ fn installed() -> TestHome {
     let home = TestHome::offline();
     home.install(&home.package("notes").file("docs/a.md", "a\n"));
     home
-}
-
-fn codes(outcome: &Value) -> Vec<&str> {
-    outcome["notices"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
 }
 
 #[test]
@@ -42,7 +37,7 @@ fn each_kind_of_late_edit_is_saved_or_moved_aside_even_if_it_is_the_only_one() {
         by_hand(&home, &format!("cd $N/../../displaced/*/*/notes.*; {edit}"));
         home.wait(11);
 
-        assert_eq!(codes(&home.json(["skills", "disable", "notes"])), notices, "{edit}");
+        assert_eq!(notice_codes(&home.json(["skills", "disable", "notes"])), notices, "{edit}");
 
         assert!(files_in(&home.profile().join("displaced")).is_empty(), "{edit}");
     }
@@ -52,22 +47,13 @@ fn each_kind_of_late_edit_is_saved_or_moved_aside_even_if_it_is_the_only_one() {
 fn a_folder_that_its_files_could_not_leave_is_refused_before_the_commit() {
     let home = installed();
     let package = home.package("notes").saying("second").zip();
-    let program = fs_err::File::open(env!("CARGO_BIN_EXE_anyy")).unwrap();
     let is_root = rustix::process::geteuid().is_root();
     by_hand(&home, "mkdir $N/.venv $N/closed; : >$N/docs/.env; ln -s ../closed $N/docs/venv");
     by_hand(&home, if is_root { "chown -R 65534 ~" } else { ":" });
     let install_despite = |folder: &str| {
         by_hand(&home, &format!("chmod u-w $N/{folder}"));
-        // Permissions do not bind root, and another user may not reach the program by its path.
-        let mut anyy = home.program(if is_root {
-            "/proc/self/fd/0"
-        } else {
-            program.path().to_str().unwrap()
-        });
-        if is_root {
-            anyy.uid(65534).gid(65534).stdin(program.file().try_clone().unwrap());
-        }
-        let output = anyy.args(["--json", "skills", "install", "--force", &package]).output();
+        let output =
+            home.unprivileged().args(["--json", "skills", "install", "--force", &package]).output();
         by_hand(&home, "chmod -R u+w ~");
         Run::from(output.unwrap())
     };
@@ -117,7 +103,7 @@ fn adopting_leaves_the_installed_skill_its_own_local_files_and_says_which_came_a
 
     let linked = home.json(["skills", "link", "claude", "--adopt"]);
 
-    assert_eq!(codes(&linked), ["local_files_brought", "moved_aside", "local_files_left"]);
+    assert_eq!(notice_codes(&linked), ["local_files_brought", "moved_aside", "local_files_left"]);
     let files = home.files("notes");
     assert_eq!([&files[".env"].0[..], &files["docs/.env"].0], [&b"ours\n"[..], b"theirs\n"]);
     let kept = files_in(&home.profile().join("kept"));
@@ -159,7 +145,7 @@ fn a_local_file_makes_way_for_a_shipped_folder_of_its_name() {
         }
         let package = home.package("notes").file("config/.env", "KEY=");
 
-        assert!(codes(&home.install(&package)).contains(&"moved_aside"));
+        assert!(notice_codes(&home.install(&package)).contains(&"moved_aside"));
 
         assert_eq!(home.files("notes"), package.files);
         assert!(files_in(&home.profile().join("kept")).values().any(|it| it.0 == b"secret"));
@@ -233,7 +219,7 @@ fn a_late_edit_is_saved_even_if_it_has_the_inode_number_of_a_file_that_was_linke
     fs_err::write(old.join("linked"), list).unwrap();
     home.wait(11);
 
-    assert_eq!(codes(&home.json(["skills", "disable", "notes"])), ["late_edits_saved"]);
+    assert_eq!(notice_codes(&home.json(["skills", "disable", "notes"])), ["late_edits_saved"]);
 }
 
 #[test]
@@ -252,7 +238,7 @@ fn adopting_keeps_the_installed_skills_own_edit_of_a_shipped_env_file() {
 
     let linked = home.json(["skills", "link", "claude", "--adopt"]);
 
-    assert_eq!(codes(&linked), ["moved_aside", "local_files_left"]);
+    assert_eq!(notice_codes(&linked), ["moved_aside", "local_files_left"]);
     assert_eq!(home.files("notes")[".env"].0, b"ours\n");
 }
 
@@ -264,7 +250,7 @@ fn adopting_leaves_behind_a_local_file_whose_folder_is_a_dead_link_in_the_instal
 
     let linked = home.json(["skills", "link", "claude", "--adopt"]);
 
-    assert_eq!(codes(&linked), ["moved_aside", "local_files_left"]);
+    assert_eq!(notice_codes(&linked), ["moved_aside", "local_files_left"]);
 }
 
 #[test]

@@ -1,61 +1,9 @@
 //! `store check` and `store repair`.
 
-use std::ops::Range;
-
-use serde_json::Value;
-
-use crate::support::{PackageBuilder, TestHome, noise};
-
-/// Where each record of `kind` lies in a sound log, frame included.
-pub(crate) fn records(log: &[u8], kind: u8) -> Vec<Range<usize>> {
-    let (mut start, mut found) = (64, vec![]);
-    while start < log.len() {
-        let len = u32::from_le_bytes(log[start + 1..start + 5].try_into().unwrap());
-        let end = start + 13 + len as usize;
-        found.extend((log[start] == kind).then_some(start..end));
-        start = end;
-    }
-    found
-}
-
-pub(crate) fn record_of(home: &TestHome, content: impl AsRef<[u8]>) -> Range<usize> {
-    let (log, id) = (home.log(), blake3::hash(content.as_ref()));
-    let has_key = |range: &Range<usize>| log[range.start + 13..][..16] == id.as_bytes()[..16];
-    records(&log, b'O').into_iter().find(has_key).unwrap()
-}
-
-/// More damage than a checksum can put right.
-pub(crate) fn destroy(home: &TestHome, range: Range<usize>) {
-    let mut log = home.log();
-    log[range].fill(0xaa);
-    fs_err::write(home.profile().join("store/log"), log).unwrap();
-}
-
-pub(crate) fn delete_index(home: &TestHome) {
-    fs_err::remove_file(home.profile().join("store/index.redb")).unwrap();
-}
-
-pub(crate) fn forget_old_checkouts(home: &TestHome) {
-    fs_err::remove_dir_all(home.profile().join("displaced")).unwrap();
-}
-
-pub(crate) fn faults(home: &TestHome) -> Vec<Value> {
-    home.run(["--json", "store", "check"]).exits(1).json()["faults"].as_array().unwrap().clone()
-}
-
-pub(crate) fn kinds(faults: &[Value]) -> Vec<&str> {
-    faults.iter().map(|fault| fault["kind"].as_str().unwrap()).collect()
-}
-
-/// Two versions of `notes`, whose `data` is a delta in the second, and a bystander.
-pub(crate) fn two_versions(home: &TestHome) -> [PackageBuilder; 2] {
-    let first = home.package("notes").file("data", noise(1, 3000));
-    let second = first.clone().file("data", [noise(1, 3000), b"more".to_vec()].concat());
-    for package in [&first, &second, &home.package("other")] {
-        home.install(package);
-    }
-    [first, second]
-}
+use crate::support::damage::{
+    delete_index, destroy, faults, forget_old_checkouts, kinds, record_of, records, two_versions,
+};
+use crate::support::{TestHome, noise};
 
 #[test]
 fn a_profile_that_does_not_exist_is_sound_and_stays_absent() {
@@ -76,7 +24,7 @@ fn one_wrong_byte_in_a_large_file_is_mended_with_no_other_copy() {
     forget_old_checkouts(&home);
     let mut log = home.log();
     log[record_of(&home, &large).start + 100] ^= 0x5a;
-    fs_err::write(home.profile().join("store/log"), log).unwrap();
+    home.set_log(log);
 
     home.run(["store", "repair"]).success();
 
@@ -203,7 +151,7 @@ fn a_torn_tail_is_reported_and_is_no_fault() {
     two_versions(&home);
     let log = home.log();
     for end in [records(&log, b'C')[2].end - 5, log.len() - 1] {
-        fs_err::write(home.profile().join("store/log"), &log[..end]).unwrap();
+        home.set_log(&log[..end]);
         // An index that had seen the rest would show that it was acknowledged.
         delete_index(&home);
         let report = home.run(["store", "check"]).success().stdout.clone();

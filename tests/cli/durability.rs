@@ -85,7 +85,7 @@ fn a_torn_last_append_is_set_aside_and_the_next_change_follows_the_last_whole_on
     let home = busy_profile();
     let (expected, log) = (answers(&home), home.log());
     let tail = noise(5, 300);
-    fs_err::write(home.profile().join("store/log"), [&log[..], &tail].concat()).unwrap();
+    home.set_log([&log[..], &tail].concat());
 
     assert_eq!(answers(&home), expected);
 
@@ -105,7 +105,7 @@ fn damaged_content_is_never_served_and_a_package_or_a_checkout_heals_it() {
         let mut log = home.log();
         let at = log.windows(20).position(|it| it == &data[..20]).unwrap();
         log[at + 100] ^= 1;
-        fs_err::write(home.profile().join("store/log"), log).unwrap();
+        home.set_log(log);
         let view = ["skills", "view", "notes", "data", "--revision", "v1"];
         home.refuses("damaged_content", view);
 
@@ -140,7 +140,7 @@ fn a_command_that_waits_in_vain_names_the_owner_and_changes_nothing() {
 fn a_log_that_has_lost_acknowledged_operations_is_reported_until_the_user_accepts_it() {
     let home = busy_profile();
     let (head, log) = (home.operations()[0]["id"].clone(), home.log());
-    fs_err::write(home.profile().join("store/log"), &log[..log.len() - 100]).unwrap();
+    home.set_log(&log[..log.len() - 100]);
     let note = home.profile().join(format!("store/set-aside/lost-{}", head.as_str().unwrap()));
 
     for _ in 0..2 {

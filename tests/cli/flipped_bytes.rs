@@ -3,7 +3,7 @@
 use anyy_library::{AuditLog, Check, FaultKind, History, Repair, Rev, View};
 use serde_json::json;
 
-use crate::damage::records;
+use crate::support::damage::records;
 use crate::support::{TestHome, files_in};
 
 /// Flips every `step`th byte of a small log in turn. The commands run in this process, to be quick.

@@ -2,8 +2,9 @@
 
 use anyy_store::{Operation, Revision, Tree};
 
-use crate::old_stores;
 use crate::support::TestHome;
+use crate::support::damage::delete_index;
+use crate::support::format_1;
 
 const FORMAT: &str = include_str!("../../store-format.md");
 
@@ -46,7 +47,7 @@ fn documented_log() -> Vec<u8> {
 fn home_with(log: &[u8]) -> TestHome {
     let home = TestHome::offline();
     fs_err::create_dir_all(home.profile().join("store")).unwrap();
-    fs_err::write(home.profile().join("store/log"), log).unwrap();
+    home.set_log(log);
     fs_err::write(home.profile().join("lock"), "").unwrap();
     home
 }
@@ -87,7 +88,7 @@ fn a_store_from_a_newer_version_is_refused_untouched() {
     ];
 
     for (addition, keeps_index) in additions.iter().flat_map(|it| [(it, true), (it, false)]) {
-        let home = old_stores::profile(TestHome::offline());
+        let home = format_1::profile(TestHome::offline());
         let mut log = home.log();
         if let Some((kind, payload)) = addition {
             record(&mut log, *kind, payload);
@@ -97,11 +98,11 @@ fn a_store_from_a_newer_version_is_refused_untouched() {
             log[28..32].copy_from_slice(&checksum.to_le_bytes());
             log.copy_within(..32, 32);
         }
-        fs_err::write(home.profile().join("store/log"), log).unwrap();
+        home.set_log(log);
         if !keeps_index {
-            fs_err::remove_file(home.profile().join("store/index.redb")).unwrap();
+            delete_index(&home);
         }
-        home.write("whole.zip", old_stores::fixture("whole.zip"));
+        home.write("whole.zip", format_1::fixture("whole.zip"));
 
         for command in [
             "skills list",

@@ -140,7 +140,9 @@ fn a_moved_profile_takes_its_links_along_and_a_copy_leaves_them_alone() {
     home.json(["skills", "link", "claude"]);
     let (copy, moved) =
         (home.profile().with_file_name("copy"), home.profile().with_file_name("moved"));
-    home.program("cp").arg("-a").args([&home.profile(), &copy]).status().unwrap();
+    assert!(
+        home.program("cp").arg("-a").args([&home.profile(), &copy]).status().unwrap().success()
+    );
 
     let outcome = home.json(["--profile", "copy", "skills", "disable", "pdf"]);
     assert_eq!(outcome["notices"][0]["code"], "links_not_updated");

@@ -1,9 +1,9 @@
 //! Going on after damage has taken an operation, or a snapshot's file.
 
-use crate::damage::{
+use crate::support::TestHome;
+use crate::support::damage::{
     delete_index, destroy, faults, forget_old_checkouts, kinds, record_of, records,
 };
-use crate::support::TestHome;
 
 /// Four operations and `good.zip`, after which the one at `index` and the index are destroyed.
 fn having_lost(index: usize) -> TestHome {
@@ -91,7 +91,7 @@ fn a_log_that_has_lost_its_end_is_a_fault_until_the_rest_is_imported() {
     home.install(&home.package("notes").saying("second"));
     home.json(["skills", "rollback", "notes"]);
     home.json(["audit", "export", "-o", "good.zip"]);
-    fs_err::write(home.profile().join("store/log"), log).unwrap();
+    home.set_log(log);
 
     let found = faults(&home);
     assert_eq!(kinds(&found), ["shortened_log"]);

@@ -1,28 +1,18 @@
 //! A profile and its exports as anyy 0.1.0 wrote them, which every later version must reproduce.
 
 use std::io::{Cursor, Read};
-use std::path::Path;
 
 use serde_json::{Value, json};
 use zip::ZipArchive;
 
 use crate::support::TestHome;
-
-pub(crate) fn fixture(name: &str) -> Vec<u8> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
-    fs_err::read(folder.join(name)).unwrap()
-}
-
-/// Gives `home` the old profile, with its index, local files and unrecorded edits.
-pub(crate) fn profile(home: TestHome) -> TestHome {
-    ZipArchive::new(Cursor::new(fixture("profile.zip"))).unwrap().extract(home.profile()).unwrap();
-    home
-}
+use crate::support::damage::delete_index;
+use crate::support::format_1::{fixture, profile};
 
 /// The old history, by each way that it can arrive.
 fn homes() -> [TestHome; 3] {
     let (without_index, imported) = (profile(TestHome::new()), TestHome::new());
-    fs_err::remove_file(without_index.profile().join("store/index.redb")).unwrap();
+    delete_index(&without_index);
     imported.json(["audit", "import", &imported.write("old.zip", fixture("whole.zip"))]);
     [profile(TestHome::new()), without_index, imported]
 }

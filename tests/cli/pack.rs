@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::support::{PackageBuilder, Run, TestHome, files_in, noise, skill_md};
+use crate::support::{PackageBuilder, Run, TestHome, files_in, noise, notice_codes, skill_md};
 
 const MIB: usize = 1 << 20;
 
@@ -25,10 +25,6 @@ fn entries(home: &TestHome, zip: &str) -> Vec<String> {
     let indices = 0..zip.len();
     let name = |index| String::from_utf8(zip.by_index(index).unwrap().name_raw().to_vec()).unwrap();
     indices.map(name).collect()
-}
-
-fn notice_codes(answer: &Value) -> Vec<&str> {
-    answer["notices"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
 }
 
 fn sample(home: &TestHome) -> PackageBuilder {

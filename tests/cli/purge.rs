@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyy_library::{PlanPurge, Purge};
 use serde_json::{Value, json};
 
-use crate::damage::records;
+use crate::support::damage::records;
 use crate::support::{PackageBuilder, TestHome, files_in};
 
 const SECRET: &str = "sk-live-4f9a1c77e02b85d3a6";
@@ -152,7 +152,7 @@ fn a_description_leaves_the_index_and_a_torn_tail_goes_too() {
     home.install(&home.package("deploy").saying(SECRET));
     home.run(["skills", "uninstall", "deploy"]).success();
     let torn = [home.log(), SECRET.into()].concat();
-    fs_err::write(home.profile().join("store/log"), torn).unwrap();
+    home.set_log(torn);
     home.run(["store", "check"]).success();
     fs_err::write(home.profile().join("store/log.unfinished"), SECRET).unwrap();
     let before = holders(&home).join(" ");
@@ -234,7 +234,7 @@ fn a_damaged_log_is_repaired_before_a_purge_and_what_that_set_aside_goes() {
     let mut log = home.log();
     let largest = records(&log, b'O').into_iter().max_by_key(ExactSizeIterator::len).unwrap();
     log[largest.start] ^= 1;
-    fs_err::write(home.profile().join("store/log"), log).unwrap();
+    home.set_log(log);
     home.refuses("needs_repair", ["store", "purge", "deploy", "config", "--yes"]);
     home.run(["store", "repair"]).success();
 
@@ -279,16 +279,23 @@ fn an_imported_purge_leaves_no_copy_either() {
 
 #[test]
 fn a_purge_that_is_killed_is_wholly_done_or_not_done() {
-    for delay in 0..30 {
+    let leaked = || {
         let home = TestHome::offline();
         leak(&home);
+        home
+    };
+    let (timed, start) = (leaked(), std::time::Instant::now());
+    purge(&timed, "config");
+    let lifetime = start.elapsed();
+    for moment in 0..30 {
+        let home = leaked();
         let mut command = home.command(["store", "purge", "deploy", "config", "--yes"]);
         let mut child = command
             .stdout(std::process::Stdio::null())
             .stderr(std::process::Stdio::null())
             .spawn()
             .unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(delay));
+        std::thread::sleep(lifetime * moment / 30);
         child.kill().unwrap();
         child.wait().unwrap();
         let left = holders(&home);

@@ -53,7 +53,7 @@ fn a_message_past_its_limit_is_refused() {
 fn a_file_that_is_no_log_is_left_as_it_is() {
     let home = TestHome::offline();
     home.install(&home.package("notes"));
-    fs_err::write(home.profile().join("store/log"), [b'x'; 500]).unwrap();
+    home.set_log([b'x'; 500]);
 
     let run = home.run(["--json", "skills", "disable", "notes"]);
 
@@ -140,9 +140,27 @@ fn the_start_of_two_ids_names_neither() {
     let twin = rewrite.add_commit(last.clone()).unwrap();
     assert_eq!(rewrite.add_commit(last).unwrap_err().code(), "bad_operation");
     rewrite.switch().unwrap();
-    store.close(&[]);
+    store.close();
     drop(owner);
 
     home.refuses("ambiguous_revision", ["skills", "view", "notes", "-r", &v1.short()[..4]]);
     home.refuses("ambiguous_operation", ["audit", "export", "-o", "a.zip", "--at", &twin.short()]);
+}
+
+#[test]
+fn where_no_thread_can_start_a_change_is_still_made_and_an_export_says_why_it_is_not() {
+    let home = TestHome::offline();
+    let without_threads = |line: &str| {
+        let mut command = home.command(line.split(' '));
+        Run::from(command.env("RUST_MIN_STACK", (1_u64 << 60).to_string()).output().unwrap())
+    };
+    home.install(&home.package("notes"));
+    let package = (0..20).fold(home.package("notes"), |it, n| it.file(&format!("{n}.md"), "new"));
+
+    without_threads(&format!("skills install --force {}", package.zip())).success();
+    let export = without_threads("audit export -o audit.zip");
+
+    assert_eq!(home.files("notes"), package.files);
+    assert!(export.exits(1).stderr.contains("failed to start a thread"), "{}", export.stderr);
+    assert!(!home.work().join("audit.zip").exists());
 }

@@ -1,62 +1,9 @@
-//! Each moment at which a change can be cut short, rebuilt by hand from `store-format.md`.
-
-use std::path::PathBuf;
+//! Each moment at which a change can be cut short.
 
 use serde_json::json;
 
-use crate::support::{PackageBuilder, TestHome, files_in};
-
-/// A replacement that is in the log, and whose later steps have been undone.
-pub(crate) struct Interrupted {
-    pub(crate) home: TestHome,
-    old: PackageBuilder,
-    new: PackageBuilder,
-    log_before: Vec<u8>,
-    /// The entry of the staging folder.
-    pub(crate) slot: PathBuf,
-    marker: String,
-}
-
-impl Interrupted {
-    /// The folders are exchanged, but the marker and the local files are where they were.
-    fn after_the_exchange() -> Self {
-        Self::in_home(TestHome::new())
-    }
-
-    pub(crate) fn in_home(home: TestHome) -> Self {
-        let old = home.package("notes").file("old.md", "old");
-        let new = home.package("notes").saying("second").file("new.md", "new");
-        home.install(&old);
-        let log_before = home.log();
-        let operation = home.install(&new)["operation"].as_str().unwrap().to_owned();
-        let only_child =
-            |path: PathBuf| fs_err::read_dir(path).unwrap().next().unwrap().unwrap().path();
-        let staged = home.profile().join("staging").join(&operation);
-        fs_err::rename(only_child(only_child(home.profile().join("displaced"))), &staged).unwrap();
-        let (slot, marker) = (only_child(staged), format!("._{operation}"));
-        fs_err::create_dir(home.checkout("notes").join(&marker)).unwrap();
-        fs_err::write(slot.join(".env"), "local").unwrap();
-        Self { home, old, new, log_before, slot, marker }
-    }
-
-    fn before_the_exchange() -> Self {
-        let it = Self::after_the_exchange();
-        let (live, spare) = (it.home.checkout("notes"), it.home.work().join("spare"));
-        for (from, to) in [(&live, &spare), (&it.slot, &live), (&spare, &it.slot)] {
-            fs_err::rename(from, to).unwrap();
-        }
-        it
-    }
-
-    /// Has a reader recover, and checks that the checkout is then `expected` and its `.env`.
-    #[track_caller]
-    fn assert_recovers_to(&self, home: &TestHome, expected: &PackageBuilder) {
-        home.run(["skills", "list"]).success();
-        assert_eq!(home.files("notes"), expected.clone().file(".env", "local").files);
-        assert!(!home.checkout("notes").join(&self.marker).exists());
-        assert_eq!(fs_err::read_dir(home.profile().join("staging")).unwrap().count(), 0);
-    }
-}
+use crate::support::damage::delete_index;
+use crate::support::{Interrupted, TestHome, files_in};
 
 #[test]
 fn a_change_whose_append_was_cut_anywhere_is_wholly_absent() {
@@ -64,7 +11,7 @@ fn a_change_whose_append_was_cut_anywhere_is_wholly_absent() {
         let it = Interrupted::before_the_exchange();
         let (log, start) = (it.home.log(), it.log_before.len());
         let cut = start + ((log.len() - 45 - start) as f64 * share) as usize;
-        fs_err::write(it.home.profile().join("store/log"), &log[..cut]).unwrap();
+        it.home.set_log(&log[..cut]);
 
         it.assert_recovers_to(&it.home, &it.old);
 
@@ -78,8 +25,8 @@ fn a_change_whose_append_was_cut_anywhere_is_wholly_absent() {
 fn a_committed_change_is_finished_even_without_its_seal_or_the_index() {
     let it = Interrupted::before_the_exchange();
     let log = it.home.log();
-    fs_err::write(it.home.profile().join("store/log"), &log[..log.len() - 45]).unwrap();
-    fs_err::remove_file(it.home.profile().join("store/index.redb")).unwrap();
+    it.home.set_log(&log[..log.len() - 45]);
+    delete_index(&it.home);
 
     it.assert_recovers_to(&it.home, &it.new);
 
@@ -137,7 +84,7 @@ fn a_copy_of_an_interrupted_profile_recovers_as_the_original_does() {
 #[test]
 fn the_old_checkout_of_a_change_that_the_log_has_lost_is_kept() {
     let it = Interrupted::after_the_exchange();
-    fs_err::write(it.home.profile().join("store/log"), &it.log_before).unwrap();
+    it.home.set_log(&it.log_before);
 
     it.home.run(["skills", "list"]).success();
 

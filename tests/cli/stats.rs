@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::damage::{records, two_versions};
+use crate::support::damage::{records, two_versions};
 use crate::support::{TestHome, files_in};
 
 #[test]

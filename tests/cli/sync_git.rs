@@ -137,4 +137,5 @@ fn a_repository_that_cannot_be_read_says_why_in_plain_words() {
     team.write("team.git/refs/heads/main.lock", "");
     let error = team.refuses("git", ["audit", "export", "--format", "git", "-o", "team.git"]);
     assert!(error.contains("main.lock") && !error.contains("Message {"), "{error}");
+    assert!(error.contains("delete the file"), "{error}");
 }

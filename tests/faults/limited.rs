@@ -1,6 +1,5 @@
 //! File systems that cannot do all that anyy asks, single failures, and read-only profiles.
 
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 
 use crate::image::Image;
@@ -71,18 +70,12 @@ fn a_read_only_profile_is_listed_viewed_and_exported_even_if_it_needs_recovery()
         };
         shell(&format!("{harm}; chmod -R a+rX,a-w ~/.anyy; chmod a+rwx ~ ~/work"));
         let before = Image::read(&home.path()).fingerprint();
-        // Root may write anywhere, and another user may not reach the program where it was built.
-        let program = fs_err::File::open(env!("CARGO_BIN_EXE_anyy")).unwrap();
-        let run = |line: &str| {
-            let mut anyy = home.program("/proc/self/fd/0");
-            if rustix::process::geteuid().is_root() {
-                anyy.uid(65534).gid(65534);
-            }
-            anyy.stdin(program.file().try_clone().unwrap());
-            Run::from(anyy.args(line.split(' ')).output().unwrap())
-        };
+        let run =
+            |line: &str| Run::from(home.unprivileged().args(line.split(' ')).output().unwrap());
 
-        assert!(run("skills list").success().stdout.contains("first"));
+        let listed = run("skills list");
+        assert!(listed.success().stdout.contains("first"));
+        assert_eq!(listed.stderr, "", "no change was saved, so none is unfinished");
         assert_eq!(run("skills view notes same --revision v1").success().stdout, "same");
         run("audit export -o audit.zip").success();
         run("audit verify audit.zip").success();

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 
-use anyy_library::{Client, History, List};
+use anyy_library::{Client, History, List, Side};
 use clap::{Arg, ArgMatches, CommandFactory, Id};
 use clap_complete::engine::{ArgValueCompleter, PathCompleter, ValueCompleter};
 use clap_complete::env::Shells;
@@ -62,7 +62,7 @@ fn with_completers(command: clap::Command) -> clap::Command {
             "target" | "targets" => |typed| or_paths(skills(typed), typed),
             "revision" => revisions,
             "from" | "to" if is_positional => |typed| {
-                let disk = starting_with(typed, [("disk".into(), "with hand edits".into())]);
+                let disk = starting_with(typed, [(Side::DISK.into(), "with hand edits".into())]);
                 or_paths(revisions(typed).into_iter().chain(disk).collect(), typed)
             },
             _ if argument.is_hide_set() => return argument.long(None),

@@ -92,14 +92,10 @@ fn print_line(terminal: &mut Terminal, margin: &Text, line: &Line) {
         Sign::Removed => (REMOVED, '-'),
         Sign::Added => (ADDED, '+'),
     };
-    let (body, end) = match (line.text.strip_suffix("\r\n"), line.text.strip_suffix('\n')) {
-        (Some(body), _) => (body, "\r\n"),
-        (None, body) => (body.unwrap_or(&line.text), "\n"),
-    };
+    let (body, end) = line.split();
     let mut text = margin.clone().and(style, sign);
     let mut done = 0;
-    for word in &line.words {
-        let word = word.start.min(body.len())..word.end.min(body.len());
+    for word in line.words_before_end() {
         text = text.and(style, &body[done..word.start]).and(style.invert(), &body[word.clone()]);
         done = word.end;
     }
@@ -108,8 +104,8 @@ fn print_line(terminal: &mut Terminal, margin: &Text, line: &Line) {
     if end == "\r\n" && line.sign != Sign::Same && terminal.width.is_some() {
         text = text.and(FAINT, "^M");
     }
-    terminal.line_ending_in(text, end);
-    if !line.text.ends_with('\n') {
+    terminal.line_ending_in(text, if end == "\r\n" { "\r\n" } else { "\n" });
+    if end.is_empty() {
         terminal.line(margin.clone().and(FAINT, "\\ No newline at end of file"));
     }
 }

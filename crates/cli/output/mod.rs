@@ -1,5 +1,5 @@
-//! Everything that is printed. All of it but `view`'s piped bytes passes through [`Text`],
-//! which is why nothing in a skill can drive the terminal.
+//! Everything that is printed. All that comes from a skill passes through [`Text`], but for
+//! `view`'s piped bytes, which is why nothing in one can drive the terminal.
 
 pub(crate) mod diff;
 pub(crate) mod erasure;
@@ -7,6 +7,7 @@ pub(crate) mod findings;
 pub(crate) mod graph;
 pub(crate) mod outcome;
 pub(crate) mod phrases;
+pub(crate) mod question;
 mod stderr;
 pub(crate) mod style;
 pub(crate) mod table;

@@ -7,10 +7,21 @@ use super::{Terminal, Text, phrases};
 use crate::failure::Exit;
 
 pub(crate) fn show(terminal: &mut Terminal, outcome: Outcome) -> Exit {
+    show_and_sum_up(terminal, outcome, |_| None)
+}
+
+/// [`show`], where a line of text may stand in for the changes that `sum_up` takes out.
+pub(crate) fn show_and_sum_up(
+    terminal: &mut Terminal,
+    outcome: Outcome,
+    sum_up: impl FnOnce(&mut Vec<ChangeView>) -> Option<Text>,
+) -> Exit {
     terminal.has_changed = outcome.operation.is_some();
     let exit = exit(&outcome);
-    terminal.show(outcome, |terminal, outcome| {
+    terminal.show(outcome, |terminal, mut outcome| {
+        let summary = sum_up(&mut outcome.changes);
         changes(terminal, &outcome.changes, outcome.operation.is_some());
+        summary.into_iter().for_each(|line| terminal.line(line));
         notices(terminal, &outcome);
     });
     exit

@@ -3,7 +3,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
-use anyy_library::Progress;
+use anyy_library::{Progress, phrases};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Text;
@@ -18,19 +18,19 @@ static IS_WATCHED: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal())
 /// Notices, errors and progress.
 #[derive(Clone)]
 pub(crate) struct Stderr {
-    /// How a command that is suggested must start, to reach the same profile.
-    command: String,
+    /// As it was given on the command line, where a suggested command must give it too.
+    profile: Option<String>,
     bar: Arc<OnceLock<ProgressBar>>,
 }
 
 impl Stderr {
     pub(super) fn new(profile: Option<&str>) -> Self {
-        let command = profile.map_or("anyy".into(), |name| format!("anyy --profile {name}"));
-        Self { command, bar: Arc::default() }
+        Self { profile: profile.map(String::from), bar: Arc::default() }
     }
 
-    pub(crate) fn command(&self) -> &str {
-        &self.command
+    /// How a command that is suggested must start.
+    pub(crate) fn command(&self) -> String {
+        phrases::command(self.profile.as_deref())
     }
 
     pub(crate) fn progress(&self, Progress { stage, done, total }: Progress<'_>) {
@@ -83,7 +83,7 @@ impl Stderr {
 
     /// Makes each command that `message` suggests reach the profile in use.
     pub(crate) fn for_this_profile(&self, message: &str) -> String {
-        message.replace("`anyy ", &format!("`{} ", self.command))
+        phrases::for_profile(message, self.profile.as_deref())
     }
 
     fn labelled(&self, style: Style, label: &str, message: &str) {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::stderr::Stderr;
 use super::text::disarm_json;
-use super::{Text, phrases};
+use super::{Text, phrases, question};
 use crate::failure::{Exit, Failure};
 
 /// Standard output, and how it wants things written.
@@ -104,17 +104,18 @@ impl Terminal {
         !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
-    /// Asks a question on stderr. Only a yes is a yes.
+    /// Asks a question on stderr.
     pub(crate) fn confirm(&mut self, question: &str) -> bool {
         self.flush();
         self.stderr.clear_progress();
-        let mut answer = String::new();
-        let asked = write!(io::stderr(), "{} [y/N] ", Text::plain(question).render(false));
-        asked.and_then(|()| io::stdin().read_line(&mut answer)).is_ok()
-            && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+        let answer = question::confirm(&Text::plain(question).render(false), |prompt| {
+            write!(io::stderr(), "{prompt}")?;
+            io::stdin().lines().next().unwrap_or_else(|| Ok(String::new()))
+        });
+        answer.unwrap_or(false)
     }
 
-    /// Writes bytes as they are. Only for output that is not a terminal.
+    /// Writes bytes as they are. A skill's own may go only to a pipe or a file.
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         if self.write_error.is_none() {
             self.write_error = self.out.write_all(bytes).err();
@@ -137,7 +138,7 @@ impl Terminal {
             } else {
                 self.stderr.failure(&failure);
             }
-            failure.exit
+            if self.has_changed { Exit::Unfinished } else { failure.exit }
         });
         self.flush();
         if let Some(error) = self.write_error.filter(|it| it.kind() != io::ErrorKind::BrokenPipe) {

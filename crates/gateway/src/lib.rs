@@ -7,9 +7,11 @@ mod dashboard;
 mod error;
 mod rpc;
 mod server;
+mod signals;
 mod status;
 mod token;
 
 pub use error::Error;
 pub use server::run;
+pub use signals::ending_signals;
 pub use status::Status;

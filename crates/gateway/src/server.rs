@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use anyy_library::{Client, Greeting, Resident, Socket};
 use jiff::tz::TimeZone;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::signal;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::dashboard::{self, Site};
 use crate::token::Token;
-use crate::{Error, Status, rpc};
+use crate::{Error, Status, ending_signals, rpc};
 
 /// Tried first, so that a bookmark keeps working. If it is taken, any free port will do.
 const USUAL_PORT: u16 = 2699;
@@ -37,10 +37,7 @@ pub fn run(
     let (waiting, callers_waiting) = mpsc::unbounded_channel();
     let served = runtime.block_on(async {
         let stop = CancellationToken::new();
-        for kind in [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()] {
-            if kind == SignalKind::hangup() && is_ignored(kind) {
-                continue;
-            }
+        for kind in ending_signals() {
             let (mut signal, stop) = (signal(kind)?, stop.clone());
             tokio::spawn(async move { signal.recv().await.inspect(|()| stop.cancel()) });
         }
@@ -69,14 +66,6 @@ pub fn run(
     // In this order, so that whoever waits finds the profile free.
     drop((resident, callers_waiting));
     served
-}
-
-/// Whether this process was started deaf to a signal, as `nohup` does. Only Linux says.
-fn is_ignored(kind: SignalKind) -> bool {
-    let status = fs_err::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    let mask = mask.and_then(|it| u128::from_str_radix(it.trim(), 16).ok());
-    mask.is_some_and(|it| (it >> (kind.as_raw_value() - 1)) & 1 == 1)
 }
 
 fn listen(port: Option<u16>) -> Result<TcpListener, Error> {

@@ -67,8 +67,6 @@ pub enum Error {
     FolderSource(PathBuf),
     #[error("{} is an audit export, and not a skill's package", .0.display())]
     ExportSource(PathBuf),
-    #[error("`--all` is not supported, since a package holds exactly one skill")]
-    AllSources,
     #[error("{}: {source}{}", path.display(), others.iter().map(|it| format!("\n{it}")).collect::<String>())]
     Package { path: PathBuf, source: Box<PackageError>, others: Vec<Error> },
     #[error("{} changed while it was being installed", .0.display())]
@@ -187,7 +185,6 @@ impl Error {
             Self::GitHubSource(_) => "github_source",
             Self::FolderSource(_) => "folder_source",
             Self::ExportSource(_) => "export_source",
-            Self::AllSources => "all_unsupported",
             Self::Package { source, .. } => source.code(),
             Self::PackageChanged(_) => "package_changed",
             Self::SameNameTwice { .. } => "same_name_twice",
@@ -258,7 +255,6 @@ impl Error {
             Self::ExportSource(_) => {
                 "`anyy audit view FILE NAME` reads a skill in it, and `anyy audit import FILE` restores it".into()
             }
-            Self::AllSources => "name each package, as in `anyy skills install packages/*.zip`".into(),
             Self::Package { source, .. } => source.hint(),
             Self::PackageChanged(_) => "wait until the file is complete, then install it again".into(),
             Self::SameNameTwice { .. } => "install one, then the other with `--force`".into(),
@@ -316,6 +312,9 @@ fn store_hint(error: &StoreError) -> &'static str {
         }
         StoreError::Io(error) if error.kind() == io::ErrorKind::Unsupported => {
             "anyy needs a file system that can lock and sync; choose a folder on a local disk, with ANYY_HOME for a profile"
+        }
+        StoreError::Io(error) if error.kind() == io::ErrorKind::WouldBlock => {
+            "end some processes, or raise the limit on them, then try again"
         }
         StoreError::Io(_) | StoreError::Index(_) => {
             "check the path and its permissions, then try again"

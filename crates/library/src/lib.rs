@@ -89,14 +89,14 @@ mod sync;
 mod upkeep;
 mod when;
 
-pub use anyy_names::{SkillName, SkillPath};
+pub use anyy_names::{ENTRY_FILE, SkillName, SkillPath};
 pub use anyy_package::{
     FileFacts, Finding, FindingKind, Findings, hidden_runs, readable, split_frontmatter,
 };
 use anyy_parallel as parallel;
 pub use anyy_store::{
-    Action, Actor, BlobId, Channel, Kind, OperationId, Origin, RequestId, RevisionId, Time,
-    TreeEntry, TreeId, disk,
+    Action, Actor, BlobId, Channel, Kind, OperationId, Origin, RequestId, RevisionId, SetAside,
+    Time, TreeEntry, TreeId, disk,
 };
 pub use audit::{Absent, AuditError, Signer, SigningKey, Until};
 pub use change::{ChangeView, Effect, Outcome, Reload, Undo};

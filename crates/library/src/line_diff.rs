@@ -51,6 +51,20 @@ pub(crate) struct Compared {
     pub(crate) deletions: usize,
 }
 
+impl Line {
+    /// The text before the line end, and that end, which may be empty.
+    pub fn split(&self) -> (&str, &str) {
+        let body = self.text.strip_suffix("\r\n").or_else(|| self.text.strip_suffix('\n'));
+        self.text.split_at(body.map_or(self.text.len(), str::len))
+    }
+
+    /// The changed words, as far as they lie before the line end.
+    pub fn words_before_end(&self) -> impl Iterator<Item = Range<usize>> {
+        let len = self.split().0.len();
+        self.words.iter().map(move |it| it.start..it.end.min(len)).filter(|it| !it.is_empty())
+    }
+}
+
 /// `None` for a binary file.
 pub(crate) fn as_text(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))

@@ -2,6 +2,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use anyy_names::SkillName;
+use anyy_store::SkillState;
 use serde::{Deserialize, Serialize};
 
 use crate::{Label, some_of};
@@ -19,9 +20,12 @@ impl Notice {
         Self { code: code.to_owned(), message: message.to_string() }
     }
 
-    pub(crate) fn still_disabled(name: &SkillName) -> Self {
-        let cure = format!("`anyy skills enable {name}` turns it on");
-        Self::new("still_disabled", format!("{name} is still disabled; {cure}"))
+    /// Warns whoever is putting a skill in place that agents will still not see it.
+    pub(crate) fn if_disabled(name: &SkillName, state: SkillState) -> Option<Self> {
+        state.disabled.then(|| {
+            let cure = format!("`anyy skills enable {name}` turns it on");
+            Self::new("still_disabled", format!("{name} is still disabled; {cure}"))
+        })
     }
 
     pub(crate) fn moved_aside(name: &SkillName, what: &[String], folder: &Path) -> Self {

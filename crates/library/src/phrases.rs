@@ -40,6 +40,16 @@ pub fn some_of(items: &[impl Display]) -> String {
     }
 }
 
+/// How a suggested command starts, to reach a `profile` that has to be named.
+pub fn command(profile: Option<&str>) -> String {
+    profile.map_or("anyy".into(), |name| format!("anyy --profile {name}"))
+}
+
+/// Has each command that `message` suggests start as [`command`] says.
+pub fn for_profile(message: &str, profile: Option<&str>) -> String {
+    message.replace("`anyy ", &format!("`{} ", command(profile)))
+}
+
 /// A path as it must be typed in a command that is suggested.
 pub(crate) fn shell_word(path: &Path) -> String {
     let text = path.to_string_lossy();

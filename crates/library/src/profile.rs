@@ -3,7 +3,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyy_names::SkillName;
-use anyy_store::disk;
+use anyy_store::{Store, disk};
 
 use crate::{Error, Result, paths};
 
@@ -23,7 +23,21 @@ impl Profile {
         {
             return Err(Error::BadProfileName(name.to_owned()));
         }
-        Ok(Self { root: std::path::absolute(home)?.join("profiles").join(name) })
+        Ok(Self::at(Self::folder_of_all(&std::path::absolute(home)?).join(name)))
+    }
+
+    pub(crate) fn at(root: PathBuf) -> Self {
+        Self { root }
+    }
+
+    /// The `home` that the `anyy` command uses, unless it is told of another.
+    pub fn usual_home(users_home: &Path) -> PathBuf {
+        users_home.join(".anyy")
+    }
+
+    /// The folder that holds every profile of `home`.
+    pub fn folder_of_all(home: &Path) -> PathBuf {
+        home.join("profiles")
     }
 
     /// The profile's own folder, which need not exist yet.
@@ -61,14 +75,14 @@ impl Profile {
         self.root.join("conversations")
     }
 
-    /// The log and the settings. Every change writes to one of them.
-    pub fn records(&self) -> [PathBuf; 2] {
-        [self.store().join("log"), self.root.join("config.toml")]
+    /// The settings, which need not exist.
+    pub fn config(&self) -> PathBuf {
+        self.root.join("config.toml")
     }
 
-    /// The process that last said that it held the lock. Only for messages.
-    pub(crate) fn last_owner(&self) -> Option<u32> {
-        fs_err::read_to_string(self.lock()).ok()?.split(' ').nth(1)?.parse().ok()
+    /// The log and the settings. Every change writes to one of them.
+    pub fn records(&self) -> [PathBuf; 2] {
+        [Store::log_path(&self.store()), self.config()]
     }
 
     pub(crate) fn store(&self) -> PathBuf {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_store::{Revision, RevisionId, SkillState, Store, StoreError, Time};
+use anyy_store::{Revision, RevisionId, SkillState, Store, StoreError, Time, Tree, TreeEntry};
 use serde::{Deserialize, Serialize};
 
 use crate::{Client, Error, Profile, Result, discovery};
@@ -160,8 +160,19 @@ fn state_at(store: &Store, name: &SkillName, position: u64) -> Result<SkillState
     Ok(changes.iter().rfind(|it| it.name == *name).map(|it| it.state).unwrap_or_default())
 }
 
+/// Whether a `NAME|ZIP|DIR` can only be a path, since a name holds no dot and no slash.
+pub(crate) fn is_path(target: &str) -> bool {
+    target.contains(['.', '/'])
+}
+
 pub(crate) fn path(text: &str) -> Result<SkillPath> {
     SkillPath::normalize(text).map_err(|why| Error::BadPath { path: text.to_owned(), why })
+}
+
+/// The file at `path` in `tree`, which `place` names in an error.
+pub(crate) fn file(tree: &Tree, place: &str, path: &SkillPath) -> Result<TreeEntry> {
+    let lacking = || no_such_file(place.into(), path.clone(), tree.files.keys().cloned().collect());
+    tree.files.get(path).copied().ok_or_else(lacking)
 }
 
 /// The error for a file that `place` lacks, with the one that was probably meant.

@@ -1,7 +1,6 @@
 //! What a user gave as a package: only a local ZIP will do.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::Path;
 
 use anyy_names::SkillPath;
@@ -59,11 +58,9 @@ pub(crate) fn is_url(text: &str) -> bool {
 /// Whether that is why the file at `path` is no package. A pipe has been read already.
 fn is_export(path: &Path, error: &PackageError) -> bool {
     use PackageError::{ArchiveTooLarge, NoSkill, TooManyEntries};
-    let mut start = [0; 64];
     matches!(error, NoSkill { .. } | ArchiveTooLarge | TooManyEntries)
         && path.is_file()
-        && fs_err::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && audit::is_export(&start)
+        && audit::output::start_of(path).is_ok_and(|start| audit::is_export(&start))
 }
 
 /// `owner/repo` and its longer forms, unless that is more likely a mistyped path.

@@ -1,6 +1,6 @@
 //! Each skill as a prompt. A person picks a prompt, so those that a model may not start are here too.
 
-use anyy_library::{Client, Content, ReadShelved};
+use anyy_library::{Client, Content, ENTRY_FILE, ReadShelved};
 use rmcp::ErrorData;
 use rmcp::model::{
     GetPromptRequestParams, GetPromptResult, ListPromptsResult, Prompt, PromptArgument,
@@ -29,7 +29,7 @@ pub(crate) fn get(
     client: &Client,
     request: GetPromptRequestParams,
 ) -> Result<GetPromptResult, ErrorData> {
-    let read = ReadShelved { name: request.name.clone(), path: uri::ENTRY_FILE.into() };
+    let read = ReadShelved { name: request.name.clone(), path: ENTRY_FILE.into() };
     let Some((skill, Content::Text(text))) = client.send(read).map_err(failure)? else {
         let message = format!("no skill named \"{:.100}\" is served", request.name);
         return Err(ErrorData::invalid_params(message, None));

@@ -3,7 +3,7 @@
 //! Models read these listings, so a skill that only a person may start is not in them. It is still
 //! served to whoever has its URI, as its prompt needs.
 
-use anyy_library::{Client, Content, Manifest, Manifests, Shelf, Shelved};
+use anyy_library::{Client, Content, ENTRY_FILE, Manifest, Manifests, Shelf, Shelved};
 use rmcp::ErrorData;
 use rmcp::model::{
     GetSkillResult, ListResourceTemplatesResult, ListResourcesResult, ListSkillsResult,
@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::page::Page;
 use crate::server::failure;
-use crate::uri::{self, ENTRY_FILE};
+use crate::uri;
 
 const RESOURCES_IN_A_PAGE: usize = 500;
 /// Fewer, since each file of each is hashed while changes wait.

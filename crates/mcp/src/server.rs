@@ -1,6 +1,6 @@
 //! From each of the protocol's methods to the function that answers it.
 
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use anyy_library::{Client, Refusal};
 use rmcp::model::{
@@ -40,7 +40,7 @@ pub(crate) struct Server {
     /// For a client that began with `initialize`, and so is always listening.
     session: OnceLock<Arc<Mutex<Watch>>>,
     /// Begun before their subscriptions are acknowledged, so that no change after that is missed.
-    unclaimed: std::sync::Mutex<Vec<Watch>>,
+    unclaimed: parking_lot::Mutex<Vec<Watch>>,
 }
 
 impl Server {
@@ -80,10 +80,6 @@ impl Server {
             Ok(())
         })
         .await
-    }
-
-    fn unclaimed(&self) -> std::sync::MutexGuard<'_, Vec<Watch>> {
-        self.unclaimed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -136,13 +132,16 @@ impl ServerHandler for Server {
         asked: &SubscriptionFilter,
     ) -> Option<SubscriptionFilter> {
         let watch = Watch::new(&self.client, subscribed(asked));
-        self.unclaimed().push(watch);
+        self.unclaimed.lock().push(watch);
         Some(asked.clone())
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Answer<()> {
-        let watch =
-            self.unclaimed().extract_if(.., |it| it.is_for(subscribed(context.requested()))).next();
+        let watch = self
+            .unclaimed
+            .lock()
+            .extract_if(.., |it| it.is_for(subscribed(context.requested())))
+            .next();
         let watch = watch.ok_or_else(|| ErrorData::internal_error("nothing is watched", None))?;
         let watch = Arc::new(Mutex::new(watch));
         loop {

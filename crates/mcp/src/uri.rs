@@ -3,7 +3,6 @@
 use anyy_library::ReadShelved;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-pub(crate) const ENTRY_FILE: &str = "SKILL.md";
 pub(crate) const TEMPLATE: &str = "skill://{name}/{+path}";
 
 const SCHEME: &str = "skill://";

@@ -3,6 +3,7 @@
 //!
 //! Depends on nothing.
 
+use std::io;
 use std::panic::resume_unwind;
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -43,34 +44,40 @@ pub fn map<T, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Runs both jobs, side by side if `is_worth_it`.
+/// Runs both jobs: side by side if `is_worth_it` and a thread can be had, and otherwise in turn.
 pub fn join<A, B: Send>(
     is_worth_it: bool,
     here: impl FnOnce() -> A,
     beside: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if !is_worth_it {
-        return (here(), beside());
-    }
-    thread::scope(|scope| {
-        let beside = scope.spawn(beside);
-        (here(), finish(beside))
-    })
+    // A thread that fails to start would drop a job that it owned.
+    let mut beside = Some(beside);
+    let (here, done) = thread::scope(|scope| {
+        let job = || beside.take().map(|it| it());
+        let helper = is_worth_it.then(|| thread::Builder::new().spawn_scoped(scope, job));
+        (here(), helper.and_then(Result::ok).and_then(finish))
+    });
+    (here, done.or_else(|| beside.map(|it| it())).expect("the job has run, or is still here"))
 }
 
 /// Runs both jobs side by side, and hands what the first feeds in to the second, in bounded memory.
+/// It runs neither if no thread can be had.
 pub fn pipe<T: Send, A, B: Send>(
     give: impl FnOnce(&mut Feed<T>) -> A,
     take: impl FnOnce(&mut dyn Iterator<Item = T>) -> B + Send,
-) -> (A, B) {
+) -> io::Result<(A, B)> {
     let (sender, lots) = mpsc::sync_channel(2);
-    let give = || {
+    thread::scope(|scope| {
+        let take = || take(&mut lots.into_iter().flatten());
+        let taker = thread::Builder::new().spawn_scoped(scope, take).map_err(|cause| {
+            io::Error::new(cause.kind(), format!("failed to start a thread: {cause}"))
+        })?;
         let mut feed = Feed { sender, lot: vec![], bytes: 0, is_open: true };
         let given = give(&mut feed);
         feed.send();
-        given
-    };
-    join(true, give, || take(&mut lots.into_iter().flatten()))
+        drop(feed);
+        Ok((given, finish(taker)))
+    })
 }
 
 /// The giving end of a [`pipe`].
@@ -135,7 +142,7 @@ mod tests {
     #[test]
     fn a_pipe_hands_over_every_item_in_order() {
         let give = |feed: &mut Feed<usize>| (0..1001).for_each(|it| feed.give(it, 10_000));
-        assert!(pipe(give, |items| items.eq(0..1001)).1);
+        assert!(pipe(give, |items| items.eq(0..1001)).unwrap().1);
     }
 
     #[test]
@@ -145,6 +152,6 @@ mod tests {
                 feed.give(7, LOT_BYTES);
             }
         };
-        assert_eq!(pipe(give, |items| items.next()).1, Some(7));
+        assert_eq!(pipe(give, |items| items.next()).unwrap().1, Some(7));
     }
 }

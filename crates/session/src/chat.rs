@@ -56,12 +56,11 @@ impl Chat {
     /// Holds the conversation's lock until it is dropped, and never the profile's.
     pub fn open(client: &Client, mut environment: Environment, options: Options) -> Result<Self> {
         let profile = client.profile();
-        let (settings, config) =
-            (client.send(ReadChatSettings)?, profile.root().join("config.toml"));
+        let (settings, config) = (client.send(ReadChatSettings)?, profile.config());
         let (id, journal) = match &options.resume {
             Some(typed) => {
                 let id = storage::find(profile, typed)?;
-                let journal = Journal::open(storage::transcript(profile, &id))?;
+                let journal = Journal::open(storage::transcript(profile, &id), &environment)?;
                 (id.clone(), Some(journal.ok_or(Error::InUse(id))?))
             }
             None => (storage::new_id()?, None),
@@ -183,7 +182,7 @@ impl Chat {
         let skills = (stored_skills != Some(&admission.skills))
             .then(|| Record::Skills { skills: admission.skills.clone() });
         let records = [skills, Some(Record::Message(message)), seen.map(Record::Seen)];
-        journal.append(records.into_iter().flatten().collect(), &self.environment)?;
+        journal.append(records.into_iter().flatten().collect())?;
 
         notices.extend(storage::damaged(journal.path(), journal.damaged));
         notices.retain(|notice| !self.told.contains(notice));
@@ -208,7 +207,12 @@ impl Chat {
     fn create_journal(&self) -> Result<Journal> {
         let (profile, time) = (self.client.profile(), self.client.now());
         let header = Record::Conversation { format: FORMAT, id: self.id.clone(), time };
-        Journal::create(profile, storage::transcript(profile, &self.id), vec![header])
+        Journal::create(
+            profile,
+            storage::transcript(profile, &self.id),
+            &self.environment,
+            vec![header],
+        )
     }
 }
 

@@ -61,7 +61,7 @@ const MODEL_NAMES: &str = "for example `--model claude-sonnet-4-5`, `gpt-5`, `ge
     `ollama::llama3.2`;\nfor any OpenAI-compatible server, add `--base-url http://localhost:8080/v1`";
 
 impl Error {
-    pub fn code(&self) -> &str {
+    fn code(&self) -> &str {
         match self {
             Self::Library(error) => error.code(),
             Self::NoModel { .. } => "no_model",

@@ -49,7 +49,7 @@ impl Turn<'_> {
             let reply = model.ask(&request, self.host, self.cancel)?;
             let Reply { text, calls, cut_short, .. } = reply.clone();
             // Stored before any call runs, so that no change is made without a trace here.
-            self.journal.append(vec![Record::Reply(reply)], self.environment)?;
+            self.journal.append(vec![Record::Reply(reply)])?;
             if let Some(reason) = cut_short {
                 return Err(Error::Incomplete(reason));
             } else if calls.is_empty() {
@@ -63,7 +63,7 @@ impl Turn<'_> {
                 let withheld = std::mem::take(&mut self.progress.met_secret);
                 let mut records = std::mem::take(&mut self.progress.seen);
                 records.push(Record::Result { call: index, text, withheld });
-                self.journal.append(records, self.environment)?;
+                self.journal.append(records)?;
             }
         }
         Err(Error::TooManySteps(max_steps))

@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 use std::ops::Deref;
-use std::sync::{Mutex, PoisonError};
+
+use parking_lot::Mutex;
 
 use crate::log::commit::CommitText;
 use crate::log::object::{self, Effort};
@@ -90,7 +91,7 @@ impl<'a> Batch<'a> {
 
     /// Whether the object is new to this batch.
     fn hold(&self, id: [u8; 32]) -> bool {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner).insert(id)
+        self.held.lock().insert(id)
     }
 
     /// Adds what [`Self::encode_blob`] made.

@@ -1,5 +1,6 @@
 //! Durable writes, and reads of what may be absent. Every sync that anyy makes goes through here.
 
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -139,6 +140,19 @@ pub fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
+}
+
+/// Whether anything has this name, a dangling link included.
+pub fn exists(path: &Path) -> io::Result<bool> {
+    Ok(find(path)?.is_some())
+}
+
+/// What has this name. A link is not followed.
+pub fn find(path: &Path) -> io::Result<Option<Metadata>> {
+    match fs_err::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotADirectory => Ok(None),
+        other => if_found(other),
+    }
 }
 
 /// Turns "no such file" into `None`.

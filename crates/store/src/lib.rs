@@ -1,8 +1,8 @@
 //! The store: immutable objects and a hash-chained history in one append-only log, and an
 //! index that is a function of that log. `store-format.md` specifies every byte.
 //!
-//! Depends on `anyy-names` and `anyy-parallel` alone. It knows no ZIP and no YAML, never prints, and never reads
-//! the environment or the clock.
+//! Depends on `anyy-names` and `anyy-parallel` alone. It knows no ZIP and no YAML, never prints,
+//! and never reads the environment or the clock.
 
 mod batch;
 pub mod disk;
@@ -16,6 +16,7 @@ mod objects;
 mod repair;
 mod replay;
 mod rewrite;
+mod set_aside;
 mod store;
 mod survey;
 
@@ -31,5 +32,6 @@ pub use lock::{Ownership, ReadLock};
 pub use log::object::Effort;
 pub use objects::Objects;
 pub use rewrite::Rewrite;
+pub use set_aside::SetAside;
 pub use store::Store;
 pub use survey::{Damage, Gap, GapKind, Held, Loss, Lost, Spare, Survey, Use};

@@ -38,6 +38,11 @@ impl Ownership {
         Ok(Self(ReadLock(file)))
     }
 
+    /// The process that last said that it held the lock at `path`. Only for messages.
+    pub fn last_process(path: &Path) -> Option<u32> {
+        fs_err::read_to_string(path).ok()?.split(' ').nth(1)?.parse().ok()
+    }
+
     /// An owner may also read.
     pub fn as_read_lock(&self) -> &ReadLock {
         &self.0

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use crate::index::Index;
 use crate::log::Log;
-use crate::{OperationId, Store, StoreError, disk};
+use crate::{OperationId, SetAside, Store, StoreError, disk};
 
-const PREFIX: &str = "lost-";
+const PREFIX: &str = SetAside::Lost.prefix();
 
 /// The text of the last operation that the index in `folder` saw, unless that was in another log.
 pub(crate) fn last_seen(folder: &Path, log: &Log) -> Option<Vec<u8>> {

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use crate::log::object::{Key, Stored};
-use crate::log::record::RecordKind;
-use crate::log::scan::Scan;
+use crate::log::object::Key;
+use crate::log::scan::{Record, Scan};
 use crate::log::{FIRST_RECORD, Log};
 use crate::rewrite::Generation;
 use crate::survey::chain::{Chain, Link, Whereabouts};
 use crate::survey::inventory::{Inventory, Mark};
-use crate::{Ownership, Rewrite, Spare, Store, StoreError};
+use crate::{Ownership, Rewrite, SetAside, Spare, Store, StoreError};
 
 type Result<T> = std::result::Result<T, StoreError>;
 
@@ -46,9 +45,7 @@ impl Store {
         let mut scan = Scan::new(log, FIRST_RECORD);
         while let Some(stretch) = scan.next()? {
             progress(stretch.range.end, log.len);
-            if let Some((RecordKind::Object, payload)) = stretch.record
-                && let Some(stored) = Stored::parse(payload)
-            {
+            if let Some(Record::Object(stored, payload)) = &stretch.record {
                 next.add_object(stored.key, payload)?;
             } else if stretch.record.is_none()
                 && let Some((key, payload, _)) =
@@ -61,7 +58,7 @@ impl Store {
             }
         }
         for range in damage {
-            log.copy_aside("damage", range)?;
+            log.copy_aside(SetAside::Damage, range)?;
         }
         rewrite.switch()
     }

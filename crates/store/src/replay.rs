@@ -7,9 +7,9 @@ use anyy_names::SkillName;
 
 use crate::index::{Index, IndexError, Progress, Writer};
 use crate::log::commit::CommitText;
-use crate::log::object::{Key, Stored};
-use crate::log::record::{FRAME_BYTES, Frame, RecordKind};
-use crate::log::scan::Scan;
+use crate::log::object::Key;
+use crate::log::record::{FRAME_BYTES, Frame};
+use crate::log::scan::{Record, Scan};
 use crate::log::{FIRST_RECORD, Log};
 use crate::{OperationId, StoreError};
 
@@ -128,10 +128,16 @@ impl Replayed {
         self.index.write(|writer| {
             let mut pending: Vec<(Range<u64>, Entry)> = vec![];
             let mut scan = Scan::new(log, progress.seen);
-            while let Some(stretch) = scan.next()? {
-                let entry = stretch.record.map_or(Some(Entry::Bad), Entry::parse);
-                let newer = || ReplayError::Log(StoreError::NewerFormat { path: log.path.clone() });
-                let mut entry = entry.ok_or_else(newer)?;
+            while let Some(stretch) = scan.next().map_err(ReplayError::Log)? {
+                let mut entry = match stretch.record {
+                    Some(Record::Object(stored, _)) => Entry::Object(stored.key),
+                    Some(Record::Commit(payload)) => {
+                        let commit = CommitText::parse(payload).ok_or_else(|| log.newer_format());
+                        Entry::Commit(Box::new(commit.map_err(ReplayError::Log)?))
+                    }
+                    Some(Record::Seal(id)) => Entry::Seal(id),
+                    None => Entry::Bad,
+                };
                 // Or damage to the last seal would pass for a torn tail, and go unreported.
                 let committed = match pending.last() {
                     Some((_, Entry::Commit(commit))) => Some(commit.operation.id),
@@ -164,17 +170,6 @@ impl Replayed {
         })?;
         (self.progress, self.unsealed, self.is_behind) = (progress, unsealed, false);
         Ok(())
-    }
-}
-
-impl Entry {
-    /// `None` for an intact record that this version cannot read.
-    fn parse((kind, payload): (RecordKind, &[u8])) -> Option<Self> {
-        Some(match kind {
-            RecordKind::Object => Self::Object(Stored::parse(payload)?.key),
-            RecordKind::Commit => Self::Commit(Box::new(CommitText::parse(payload)?)),
-            RecordKind::Seal => Self::Seal(OperationId(payload.try_into().ok()?)),
-        })
     }
 }
 

@@ -7,7 +7,7 @@ use crate::log::chain::{Cache, Verified};
 use crate::log::commit::CommitText;
 use crate::log::object::{self, Effort, Key, Stored};
 use crate::log::record::RecordKind;
-use crate::log::scan::Scan;
+use crate::log::scan::{Record, Scan};
 use crate::log::{FIRST_RECORD, Log};
 use crate::{BlobId, Commit, OperationId, Ownership, Store, StoreError, TreeId};
 
@@ -49,11 +49,8 @@ impl Store {
         let mut scan = Scan::new(&store.log, FIRST_RECORD);
         while let Some(stretch) = scan.next()? {
             progress(stretch.range.end, store.log.len);
-            let needs_repair = || StoreError::NeedsRepair { offset: stretch.range.start };
-            match stretch.record.ok_or_else(needs_repair)? {
-                (RecordKind::Object, payload) => {
-                    let Stored { key, base, .. } =
-                        Stored::parse(payload).ok_or_else(needs_repair)?;
+            match stretch.record.ok_or(StoreError::NeedsRepair { offset: stretch.range.start })? {
+                Record::Object(Stored { key, base, .. }, payload) => {
                     if erase.contains(&key) {
                         continue;
                     }
@@ -67,10 +64,8 @@ impl Store {
                         Some(Err(error)) => return Err(error),
                     }
                 }
-                (RecordKind::Commit, payload) => _ = next.add(RecordKind::Commit, payload)?,
-                (RecordKind::Seal, payload) => {
-                    next.seal(OperationId(payload.try_into().map_err(|_| needs_repair())?))?;
-                }
+                Record::Commit(payload) => _ = next.add(RecordKind::Commit, payload)?,
+                Record::Seal(id) => next.seal(id)?,
             }
         }
         // The last commit lacks its seal if there was no room to write it.
@@ -173,12 +168,7 @@ impl Generation {
         self.log.object(id, |key| Ok(self.locations.get(key).cloned()), Some(&mut self.cache))
     }
 
-    pub(crate) fn put(
-        &mut self,
-        id: &[u8; 32],
-        bytes: &[u8],
-        earlier: Option<[u8; 32]>,
-    ) -> Result<()> {
+    fn put(&mut self, id: &[u8; 32], bytes: &[u8], earlier: Option<[u8; 32]>) -> Result<()> {
         let Some(base) = object::plan(id, bytes.len(), earlier, |id| self.object(id)) else {
             return Ok(());
         };
@@ -250,7 +240,7 @@ mod tests {
         assert!(!path.join("log.unfinished").exists());
         assert_eq!(store.object(&ids[2].0).unwrap().depth, 2);
         store.rewrite(&owner, [ids[0]], |_, _| ()).unwrap().switch().unwrap();
-        store.close(&[]);
+        store.close();
 
         let store = Store::open(&path, &owner).unwrap();
         assert_eq!(store.operation_text(1).unwrap(), operation.to_text());

@@ -1,9 +1,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::Arc;
 
 use anyy_names::SkillName;
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 use crate::index::{IndexResult, Reader, Ref};
 use crate::log::Log;
@@ -35,7 +36,7 @@ impl Store {
         let mut store = Self::replayed_from(folder, true)?;
         store.log.discard_next()?;
         let (seen, unsealed) = {
-            let replayed = store.replayed();
+            let replayed = store.replayed.read();
             (replayed.progress.seen, replayed.unsealed)
         };
         if seen < store.log.len {
@@ -87,7 +88,7 @@ impl Store {
         if let Some(text) = last_seen.filter(|_| is_owned) {
             store.note_if_lost(&text)?;
         }
-        if store.replayed().progress.seen < store.log.len {
+        if store.replayed.read().progress.seen < store.log.len {
             store.catch_up(&[])?;
         }
         Ok(store)
@@ -105,17 +106,21 @@ impl Store {
 
     /// Has the index take in the last commit, and `memos`, now and not at its next use.
     pub fn update_index(&self, memos: &[(SkillName, Vec<u8>)]) {
-        if !memos.is_empty() || self.replayed().is_behind {
+        if !memos.is_empty() || self.replayed.read().is_behind {
             let _ = self.catch_up(memos);
         }
     }
 
-    /// Saves the index, with memos to keep in it. If that fails, or the store is only dropped,
-    /// the next open catches up from the log.
-    pub fn close(self, memos: &[(SkillName, Vec<u8>)]) {
-        self.update_index(memos);
-        let replayed = self.replayed.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let _ = replayed.index.save();
+    /// Saves the index. If that fails, or the store is only dropped, the next open catches up
+    /// from the log.
+    pub fn close(self) {
+        self.update_index(&[]);
+        let _ = self.replayed.into_inner().index.save();
+    }
+
+    /// The log of the store in `folder`, which every change writes to.
+    pub fn log_path(folder: &Path) -> PathBuf {
+        Log::absent(folder).path
     }
 
     /// The latest operation.
@@ -210,7 +215,7 @@ impl Store {
 
     fn need_of(&self, id: BlobId) -> Result<Option<Need>> {
         let count = self.operation_count()?;
-        let mut known = self.needs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.needs.lock();
         if known.0 != count {
             *known = (count, self.needs(count)?);
         }
@@ -241,13 +246,18 @@ impl Store {
 
     /// Whether the index, as it stands, has a place for this object.
     pub(crate) fn is_indexed(&self, key: &Key) -> bool {
-        self.replayed().index.read().and_then(|it| it.location(key)).is_ok_and(|it| it.is_some())
+        self.replayed
+            .read()
+            .index
+            .read()
+            .and_then(|it| it.location(key))
+            .is_ok_and(|it| it.is_some())
     }
 
     /// The index's copy of an operation or a revision. A failure does not rebuild the index,
     /// which may hold other texts that the log has lost.
     pub(crate) fn indexed_text(&self, id: &str) -> Option<Vec<u8>> {
-        let index = self.replayed().index.read().ok()?.clone();
+        let index = self.replayed.read().index.read().ok()?.clone();
         match index.position(id.parse().ok()?).ok()? {
             Some(position) => index.operation_text(position).ok(),
             None => index.revision_text(id.parse().ok()?).ok()?,
@@ -257,15 +267,15 @@ impl Store {
     /// The index, with every page of it sound. One that is not is no fault, since any power cut can
     /// leave it so: it is rebuilt here, as it would be by the first read to meet it.
     pub(crate) fn verified_index(&self) -> Result<Arc<Reader>> {
-        let is_sound = self.replayed().index.verify().is_ok();
+        let is_sound = self.replayed.read().index.verify().is_ok();
         if !is_sound {
             self.rebuild_index()?;
         }
-        Ok(self.replayed().index.read()?.clone())
+        Ok(self.replayed.read().index.read()?.clone())
     }
 
     pub(crate) fn rebuild_index(&self) -> Result<()> {
-        self.rebuild(&mut self.replayed_mut())
+        self.rebuild(&mut self.replayed.write())
     }
 
     /// The length of the log without any torn tail.
@@ -275,7 +285,7 @@ impl Store {
 
     /// Whether there is an index and no log, which no crash can bring about.
     pub fn has_lost_its_log(&self) -> Result<bool> {
-        Ok(!self.log.exists() && self.replayed().index.is_on_disk()?)
+        Ok(!self.log.exists() && self.replayed.read().index.is_on_disk()?)
     }
 
     /// Where torn tails and damaged stretches of the log are kept.
@@ -286,7 +296,7 @@ impl Store {
     /// Durably removes all that is in the store's folder beside the logs. The index goes on
     /// working until it is rebuilt or closed.
     pub(crate) fn delete_derived_files(&self) -> Result<()> {
-        self.replayed().index.delete()?;
+        self.replayed.read().index.delete()?;
         disk::if_found(fs_err::remove_dir_all(self.set_aside_folder()))?;
         Ok(disk::sync_path(&self.folder)?)
     }
@@ -308,7 +318,7 @@ impl Store {
     pub(crate) fn seal(&mut self, head: OperationId) -> std::io::Result<()> {
         // The index takes in a commit only when it is next needed, so that the checkouts do not
         // wait for it, and one transaction serves the commit and the memos.
-        self.replayed_mut().is_behind = true;
+        self.replayed.write().is_behind = true;
         self.log.append_record(RecordKind::Seal, &head.0).map(drop)
     }
 
@@ -322,14 +332,14 @@ impl Store {
     }
 
     fn current(&self) -> Result<RwLockReadGuard<'_, Replayed>> {
-        if self.replayed().is_behind {
+        if self.replayed.read().is_behind {
             self.catch_up(&[])?;
         }
-        Ok(self.replayed())
+        Ok(self.replayed.read())
     }
 
     fn catch_up(&self, memos: &[(SkillName, Vec<u8>)]) -> Result<()> {
-        let mut replayed = self.replayed_mut();
+        let mut replayed = self.replayed.write();
         if !replayed.catch_up(&self.log, memos)? {
             self.rebuild(&mut replayed)?;
         }
@@ -349,14 +359,6 @@ impl Store {
             self.rebuild_index()?;
         }
         Ok(())
-    }
-
-    fn replayed(&self) -> RwLockReadGuard<'_, Replayed> {
-        self.replayed.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn replayed_mut(&self) -> RwLockWriteGuard<'_, Replayed> {
-        self.replayed.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -88,7 +88,7 @@ fn behind_a_purge() -> TestHome {
 fn an_imported_purge_says_what_else_it_erases_and_what_it_cannot_clean() {
     let home = behind_a_purge();
     home.edit("deploy", ".env", KEY);
-    fs_err::write(home.profile().join("store/log"), [home.log(), b"torn".into()].concat()).unwrap();
+    home.set_log([home.log(), b"torn".into()].concat());
     home.json(["store", "check"]);
     let refusal = home.refuses("needs_confirmation", ["audit", "import", "a.zip"]);
     assert!(refusal.contains("set-aside, which may hold it"), "{refusal}");

@@ -27,8 +27,9 @@ fn converse(
     let (run, requests) = std::thread::scope(|scope| {
         // The keyboard is handed back, since closing it would be typed as Ctrl-D.
         let typist = scope.spawn(move || {
-            let (mut seen, deadline) = (0, Instant::now() + Duration::from_mins(1));
+            let mut seen = 0;
             for (cue, text) in typing {
+                let deadline = Instant::now() + Duration::from_mins(2);
                 while !shown()[seen..].contains(cue) {
                     assert!(Instant::now() < deadline, "no {cue:?} in {}", shown());
                     std::thread::sleep(Duration::from_millis(5));

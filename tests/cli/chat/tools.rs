@@ -190,6 +190,19 @@ fn a_signal_to_the_chat_ends_its_command_too() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn under_nohup_a_chat_outlives_a_hangup() {
+    let (home, model) = with_notes();
+    let mut nohup = home.program("nohup");
+    nohup.args([env!("CARGO_BIN_EXE_anyy"), "chat", "--model=m", "--base-url", &model.url]);
+    nohup.args(["--tools=bash", "--yes", "-p", "hi"]).stdin(std::process::Stdio::null());
+
+    let (run, _) = model.serve(&mut nohup, [bash("kill -HUP $PPID"), say("Still here.")]);
+
+    assert!(run.success().stdout.contains("Still here."));
+}
+
+#[test]
 fn no_key_reaches_a_command_a_model_or_the_disk() {
     let (home, model) = with_notes();
     let key = "sk-0123456789abcdefghij";

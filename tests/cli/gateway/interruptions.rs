@@ -8,8 +8,7 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use crate::recovery::Interrupted;
-use crate::support::{Gateway, Run, TestHome};
+use crate::support::{Gateway, Interrupted, Run, TestHome};
 
 /// Runs `arguments` through a relay that stands in the socket's place. At the first of the
 /// Gateway's lines that contains `word`, and before passing it on, the relay calls `then`, and
@@ -121,7 +120,9 @@ fn on_sigterm_it_finishes_the_change_in_hand() {
 
     let run = relayed(&home, &["skills", "install", &package], "may_commit", || {
         gateway.signal(Signal::TERM);
+        let deadline = std::time::Instant::now() + Duration::from_mins(2);
         while home.profile().join("gateway/socket").exists() {
+            assert!(std::time::Instant::now() < deadline, "the Gateway still listens");
             thread::sleep(Duration::from_millis(1));
         }
         false

@@ -120,14 +120,22 @@ impl TestHome {
         Run::from(output.unwrap()).success();
     }
 
-    /// Runs anyy as a user whom permissions bind, once the script `modes` has set them in the home.
-    pub(crate) fn run_unprivileged(&self, modes: &str, arguments: &[&str]) -> Run {
-        self.shell(&format!(r#"cp "$0" anyy; cd; chmod -R a+rwX .; {modes}"#));
-        let mut command = self.program(self.work().join("anyy"));
-        if rustix::process::geteuid().is_root() {
-            command.uid(65534).gid(65534);
+    /// anyy, as a user whom permissions bind. It takes no input.
+    pub(crate) fn unprivileged(&self) -> Command {
+        let anyy = env!("CARGO_BIN_EXE_anyy");
+        if !rustix::process::geteuid().is_root() {
+            return self.program(anyy);
         }
-        let run = Run::from(command.args(arguments).output().unwrap());
+        // Another user may not reach the program where it was built.
+        let mut command = self.program("/proc/self/fd/0");
+        command.uid(65534).gid(65534).stdin(fs_err::File::open(anyy).unwrap().into_file());
+        command
+    }
+
+    /// Runs [`Self::unprivileged`], once the script `modes` has set permissions in the home.
+    pub(crate) fn run_unprivileged(&self, modes: &str, arguments: &[&str]) -> Run {
+        self.shell(&format!("cd; chmod -R a+rwX .; {modes}"));
+        let run = Run::from(self.unprivileged().args(arguments).output().unwrap());
         self.shell("cd; chmod -R u+rwX .");
         run
     }
@@ -218,6 +226,10 @@ impl TestHome {
     /// The store's log.
     pub(crate) fn log(&self) -> Vec<u8> {
         fs_err::read(self.profile().join("store/log")).unwrap()
+    }
+
+    pub(crate) fn set_log(&self, bytes: impl AsRef<[u8]>) {
+        fs_err::write(self.profile().join("store/log"), bytes).unwrap();
     }
 }
 

@@ -39,3 +39,7 @@ impl Run {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}", self.stdout))
     }
 }
+
+pub(crate) fn notice_codes(answer: &Value) -> Vec<&str> {
+    answer["notices"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
+}

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyy_library::ViewExport;
+use anyy_library::{Error, Rev, ViewExport};
 
 use crate::commands::Ran;
 use crate::commands::skills::view::show;
@@ -29,8 +29,10 @@ pub(crate) struct Arguments {
 }
 
 fn number(text: &str) -> Result<u64, &'static str> {
-    let digits = text.trim().trim_start_matches(['v', 'V']);
-    digits.parse().map_err(|_| "give a number such as v3; the export's REPORT.txt lists them")
+    match Rev::parse(text, |time| Err(Error::BadTime(time.into()))) {
+        Ok(Rev::Number(number)) => Ok(number),
+        _ => Err("give a number such as v3; the export's REPORT.txt lists them"),
+    }
 }
 
 impl Arguments {

@@ -2,7 +2,6 @@
 
 use anyy_library::Client;
 use anyy_session::Chat;
-use rustix::termios::{QueueSelector, tcflush};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -10,6 +9,8 @@ use rustyline::hint::Hinter;
 use rustyline::history::DefaultHistory;
 use rustyline::validate::Validator;
 use rustyline::{Behavior, CompletionType, Config, Context, DefaultEditor, Helper};
+
+use crate::output::question;
 
 pub(super) type Editor = rustyline::Editor<Commands, DefaultHistory>;
 
@@ -29,14 +30,12 @@ pub(super) fn new(client: &Client) -> rustyline::Result<Editor> {
     Ok(editor)
 }
 
-/// Only a yes is a yes. `None` for Ctrl-C.
+/// `None` for Ctrl-C.
 pub(super) fn confirm(question: &str) -> Option<bool> {
-    // What was typed before the question appeared is no answer to it.
-    let _ = tcflush(std::io::stdin(), QueueSelector::IFlush);
-    let editor = DefaultEditor::with_config(config());
-    match editor.and_then(|mut editor| editor.readline(&format!("{question} [y/N] "))) {
+    let ask = |prompt: &str| DefaultEditor::with_config(config())?.readline(prompt);
+    match question::confirm(question, ask) {
         Err(ReadlineError::Interrupted) => None,
-        answer => Some(answer.is_ok_and(|it| matches!(&*it.trim().to_lowercase(), "y" | "yes"))),
+        answer => Some(answer.unwrap_or(false)),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyy_library::Client;
@@ -30,6 +31,7 @@ const HELP: [(&str, &str); 5] = [
 /// Runs reviews one after another, on a thread of their own.
 struct Background {
     queue: mpsc::Sender<Review>,
+    thread: JoinHandle<()>,
     shared: Arc<Shared>,
     stderr: Stderr,
 }
@@ -51,7 +53,7 @@ pub(super) fn run(mut chat: Chat, client: &Client, terminal: &mut Terminal, yes:
         let _ = editor.add_history_entry(input);
     }
     greet(&stderr, &chat);
-    let background = Background::start(&stderr, editor.create_external_printer().ok());
+    let background = Background::start(&stderr, editor.create_external_printer().ok())?;
     news::catch_up(&stderr, &chat).1.into_iter().for_each(|review| background.add(review));
     let ending = loop {
         let line = match background.at_prompt(|| editor.readline("> ")) {
@@ -114,12 +116,15 @@ fn editor_failure(error: ReadlineError) -> Failure {
 
 impl Background {
     /// With no `printer`, as on a dumb terminal, each notice waits for the next prompt.
-    fn start(stderr: &Stderr, mut printer: Option<impl ExternalPrinter + Send + 'static>) -> Self {
+    fn start(
+        stderr: &Stderr,
+        mut printer: Option<impl ExternalPrinter + Send + 'static>,
+    ) -> io::Result<Self> {
         let (queue, reviews) = mpsc::channel::<Review>();
         let shared = Arc::new(Shared { untold: Mutex::new(Some(vec![])), ..Shared::default() });
-        let background = Self { queue, shared: shared.clone(), stderr: stderr.clone() };
+        let ours = (shared.clone(), stderr.clone());
         let stderr = stderr.clone();
-        std::thread::spawn(move || {
+        let thread = thread::Builder::new().spawn(move || {
             for mut review in reviews {
                 review.run(&shared.stop);
                 match (&mut *shared.untold.lock(), &mut printer) {
@@ -131,8 +136,8 @@ impl Background {
                 }
                 shared.unfinished.fetch_sub(1, SeqCst);
             }
-        });
-        background
+        })?;
+        Ok(Self { queue, thread, shared: ours.0, stderr: ours.1 })
     }
 
     fn add(&self, review: Review) {
@@ -155,7 +160,7 @@ impl Background {
     }
 
     fn finish(&self, cancel: &CancellationToken) {
-        let is_busy = || self.shared.unfinished.load(SeqCst) > 0;
+        let is_busy = || self.shared.unfinished.load(SeqCst) > 0 && !self.thread.is_finished();
         if is_busy() {
             let waiting = "Finishing a review; Ctrl-C leaves it for the next chat";
             self.stderr.line(&Text::of(FAINT, waiting));
@@ -164,7 +169,7 @@ impl Background {
             if cancel.is_cancelled() {
                 self.shared.stop.cancel();
             }
-            std::thread::sleep(Duration::from_millis(20));
+            thread::sleep(Duration::from_millis(20));
         }
         self.tell_untold();
     }

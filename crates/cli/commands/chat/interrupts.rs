@@ -19,12 +19,7 @@ impl Interrupts {
     pub(super) fn watch() -> io::Result<Arc<Self>> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let interrupts = Arc::new(Self::default());
-        for kind in [
-            SignalKind::interrupt(),
-            SignalKind::terminate(),
-            SignalKind::hangup(),
-            SignalKind::quit(),
-        ] {
+        for kind in anyy_gateway::ending_signals().chain([SignalKind::quit()]) {
             let _inside = runtime.enter();
             let (mut signals, interrupts) = (signal(kind)?, interrupts.clone());
             runtime.spawn(async move {
@@ -37,7 +32,8 @@ impl Interrupts {
                 }
             });
         }
-        std::thread::spawn(move || runtime.block_on(std::future::pending::<()>()));
+        std::thread::Builder::new()
+            .spawn(move || runtime.block_on(std::future::pending::<()>()))?;
         Ok(interrupts)
     }
 

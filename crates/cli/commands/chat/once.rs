@@ -8,7 +8,7 @@ use super::interrupts::Interrupts;
 use super::news;
 use super::screen::Screen;
 use crate::commands::Ran;
-use crate::failure::{Exit, Failure};
+use crate::failure::Failure;
 use crate::output::Terminal;
 
 #[derive(Default, Serialize)]
@@ -33,8 +33,7 @@ pub(super) fn run(mut chat: Chat, message: &str, terminal: &mut Terminal, yes: b
             if chat.inputs().next().is_some() {
                 failure.hint += &format!("\n`anyy chat --resume {}` goes on from here", chat.id());
             }
-            let exit = if terminal.has_changed { Exit::Unfinished } else { failure.exit };
-            Err(Failure { exit, ..failure })
+            Err(failure)
         }
     }
 }

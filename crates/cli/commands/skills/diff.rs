@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use anyy_library::{Diff, Error, Rev, Side};
+use anyy_library::{DayEdge, Diff, Error, Rev, Side};
 
 use crate::commands::Ran;
 use crate::context::Context;
@@ -54,11 +54,10 @@ impl Arguments {
 fn side(context: &Context, text: String) -> Result<Side, Error> {
     let is_range = text.split_once("..").is_some_and(|(from, _)| context.rev(from).is_ok());
     let is_path = text.contains(['.', '/']) && !is_range;
-    match context.rev(&text) {
-        Err(Error::BadRev(_)) if text == "disk" => Ok(Side::Disk),
+    match Side::parse(&text, |time| context.time(time, DayEdge::End)) {
         Err(Error::BadRev(_)) if is_path || Path::new(&text).exists() => {
             Ok(Side::Package(text.into()))
         }
-        rev => rev.map(Side::Revision),
+        side => side,
     }
 }

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
-use anyy_library::{Error, Install};
+use anyy_library::Install;
 
 use crate::commands::{Now, Ran, Reason};
 use crate::context::Context;
+use crate::failure::Failure;
 use crate::output::Terminal;
 
 #[derive(clap::Args)]
@@ -39,7 +40,11 @@ impl Arguments {
         let Self { packages, force, dry_run, all, reason, mut now } = self;
         now.now &= !dry_run;
         if all {
-            return Err(Error::AllSources.into());
+            return Err(Failure::new(
+                "all_unsupported",
+                "`--all` is not supported, since a package holds exactly one skill",
+                "name each package, as in `anyy skills install packages/*.zip`",
+            ));
         }
         let request = Install { packages, force, dry_run, message: reason.message };
         now.show(context, terminal, context.client.send(request)?)

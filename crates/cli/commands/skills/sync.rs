@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use anyy_library::{CheckLock, Drift, Effect, LockChecked, Locked, Mismatch, Outcome, SyncToLock};
+use anyy_library::{
+    ChangeView, CheckLock, Drift, Effect, LockChecked, Locked, Mismatch, SyncToLock,
+};
 
 use crate::commands::{Ran, Reason};
 use crate::context::Context;
@@ -47,24 +49,15 @@ impl Arguments {
             return Ok(exit);
         };
         let request = SyncToLock { lock, from, message: reason.message };
-        Ok(show_sync(terminal, context.client.send(request)?))
+        Ok(outcome::show_and_sum_up(terminal, context.client.send(request)?, count_unchanged))
     }
 }
 
 /// A lock names many skills and a sync changes few, so the rest get one line between them.
-fn show_sync(terminal: &mut Terminal, mut outcome: Outcome) -> Exit {
-    if terminal.json {
-        return outcome::show(terminal, outcome);
-    }
-    let unchanged = outcome.changes.extract_if(.., |it| it.action == Effect::Unchanged).count();
-    let is_worth_a_line = unchanged > 0 || outcome.changes.is_empty();
-    let notices = std::mem::take(&mut outcome.notices);
-    let exit = outcome::show(terminal, outcome);
-    if is_worth_a_line {
-        terminal.line(Text::plain(format!("{} unchanged", phrases::count(unchanged, "skill"))));
-    }
-    terminal.notices(&notices);
-    exit
+fn count_unchanged(changes: &mut Vec<ChangeView>) -> Option<Text> {
+    let unchanged = changes.extract_if(.., |it| it.action == Effect::Unchanged).count();
+    let line = Text::plain(format!("{} unchanged", phrases::count(unchanged, "skill")));
+    (unchanged > 0 || changes.is_empty()).then_some(line)
 }
 
 fn print_check(terminal: &mut Terminal, checked: LockChecked) {

@@ -1,4 +1,4 @@
-use anyy_library::{Check, Checked, Fault};
+use anyy_library::{Check, Checked, Fault, SetAside};
 use indicatif::HumanBytes;
 
 use crate::commands::Ran;
@@ -32,11 +32,11 @@ pub(super) fn print(terminal: &mut Terminal, checked: &Checked) {
         print_fault(terminal, fault);
     }
     for file in &checked.set_aside {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let what = match name.split('-').next() {
-            Some("tail") => "the torn tail of an interrupted change",
-            Some("lost") => "the last operation of a log that was then cut short",
-            _ => "damaged bytes that a repair took out of the log",
+        let what = match SetAside::of(file) {
+            Some(SetAside::Tail) => "the torn tail of an interrupted change",
+            Some(SetAside::Lost) => "the last operation of a log that was then cut short",
+            Some(SetAside::Damage) => "damaged bytes that a repair took out of the log",
+            None => "something that anyy did not put there",
         };
         terminal.line(
             Text::of(FAINT, "set aside: ").and(PLAIN, format!("{what}, in {}", file.display())),

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use anyy_library::{
     Actor, Caller, Channel, Client, DayEdge, Error, Notice, Rev, SkillName, Time, parse_time,
+    phrases,
 };
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Path, Query, Request};
@@ -128,10 +129,10 @@ impl Visit {
 
     /// Makes each command that `message` suggests reach this profile.
     pub(super) fn for_this_profile(&self, message: &str) -> String {
-        match self.client.profile().name() {
-            "default" => message.to_owned(),
-            name => message.replace("`anyy ", &format!("`anyy --profile {name} ")),
-        }
+        phrases::for_profile(
+            message,
+            Some(self.client.profile().name()).filter(|it| *it != "default"),
+        )
     }
 
     fn refuse(&self, mut refused: Refused) -> Response {

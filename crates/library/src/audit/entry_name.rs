@@ -32,6 +32,12 @@ impl EntryName {
         }
     }
 
+    /// [`Self::parse`] for a name whose ID may be cut short.
+    pub(super) fn may_start_with(raw: &[u8]) -> bool {
+        let id = without_dot(raw).strip_prefix(b"objects/");
+        Self::parse(raw).is_some() || id.is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit))
+    }
+
     /// Whether this names one of the folders, for which archivers add entries of their own.
     pub(super) fn is_folder(raw: &[u8]) -> bool {
         raw == b"./" || matches!(without_dot(raw), b"objects/" | b"objects\\")

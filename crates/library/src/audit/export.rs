@@ -24,10 +24,7 @@ type Entry = (EntryName, Arc<Vec<u8>>);
 pub(crate) fn is_export(start: &[u8]) -> bool {
     let Some((header, rest)) = start.split_at_checked(LOCAL_HEADER_BYTES) else { return false };
     let name = &rest[..rest.len().min(u16::from_le_bytes([header[26], header[27]]).into())];
-    let is_object = |id: &[u8]| id.iter().all(u8::is_ascii_hexdigit);
-    header.starts_with(b"PK")
-        && (matches!(name, b"HEAD" | b"REPORT.txt")
-            || name.strip_prefix(b"objects/").is_some_and(is_object))
+    header.starts_with(b"PK") && EntryName::may_start_with(name)
 }
 
 /// Returns the size of the file.
@@ -46,7 +43,7 @@ pub(crate) fn write_zip(
     let (read, (size, synced)) = parallel::pipe(
         |feed| read_objects(client, selection, feed),
         |entries| parallel::join(true, || write_objects(zip, entries, syncs), sync),
-    );
+    )?;
     read?;
     Ok(synced.and(size)?)
 }

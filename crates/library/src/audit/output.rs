@@ -21,14 +21,17 @@ pub(crate) fn create(client: &Client, typed: &Path, is_ours: fn(&[u8]) -> bool) 
         return Err(refuse("it is not a plain file").into());
     }
     let path = resolve(client, typed)?;
-    let mut start = vec![];
-    if let Some(file) = disk::if_found(fs_err::File::open(&path))?
-        && file.take(START_BYTES).read_to_end(&mut start)? > 0
-        && !is_ours(&start)
-    {
+    if disk::if_found(start_of(&path))?.is_some_and(|it| !it.is_empty() && !is_ours(&it)) {
         return Err(refuse("another kind of file is there, which it would destroy").into());
     }
     Ok(Output::create(client, path, 0o600)?)
+}
+
+/// Enough of a plain file to tell its kind.
+pub(crate) fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = vec![];
+    fs_err::File::open(path)?.take(START_BYTES).read_to_end(&mut start)?;
+    Ok(start)
 }
 
 /// Where an export of any format goes, with every link resolved.
@@ -61,8 +64,8 @@ pub(crate) fn keep_earlier(path: &Path, signature: &Path) -> io::Result<PathBuf>
         let kept = path.with_extension(ending);
         let kept_signature = signature::beside(&kept);
         // An attempt that failed may have copied the signature, which therefore goes first.
-        let is_taken = moves::exists(&kept)?
-            || moves::exists(&kept_signature)? && read(&kept_signature)? != signed;
+        let is_taken = disk::exists(&kept)?
+            || disk::exists(&kept_signature)? && read(&kept_signature)? != signed;
         if let Some(signed) = signed.as_deref().filter(|_| !is_taken) {
             // A copy, since the export may have been named by a link on another disk.
             disk::replace_file(&kept_signature, signed)?;

@@ -7,7 +7,7 @@ use anyy_store::{Action, Change, SkillState, Store, Time};
 
 use super::chain::settles_folder;
 use crate::checkout::Checkout;
-use crate::checkout::edited::Stamps;
+use crate::checkout::edited::{self, Cache};
 use crate::{Client, Label, Notice, Result, select};
 
 /// What the log says of a past time.
@@ -87,12 +87,11 @@ impl<'a> Moment<'a> {
     /// [`Self::edits_notice`] of every skill that was installed then, without reading the folders
     /// that are known to be untouched.
     pub(crate) fn edits_notices(&self) -> Result<Vec<Notice>> {
-        let profile = &self.client.profile;
-        let mut stamps = Stamps::load(profile);
-        let edited: HashSet<_> =
-            stamps.edited(profile, self.store, |name, _| name.clone())?.into_iter().collect();
-        // Without it, the next call is only slower.
-        let _ = stamps.save(profile);
+        let edited = HashSet::<_>::from_iter(edited::names(
+            &self.client.profile,
+            self.store,
+            Cache::Update,
+        )?);
         let installed = self.states.iter().filter(|(_, state)| state.in_force().is_some());
         let suspects = installed
             .map(|it| it.0)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stored::Stored;
 use super::{Absences, AuditError, Chain, Moment};
-use crate::checkout::edited::Stamps;
+use crate::checkout::edited::{self, Cache};
 use crate::{Client, Error, Notice, Result, select, some_of};
 
 /// Where an export ends, if not at the head.
@@ -132,8 +132,7 @@ fn erased_after(store: &Store, head: OperationId) -> Result<HashSet<BlobId>> {
 /// Warns of hand edits that no revision holds, and so no export.
 pub(crate) fn unrecorded_edits(client: &Client, store: &Store) -> Result<Option<Notice>> {
     // A folder that cannot be read is no reason to refuse a backup of the history.
-    let edited =
-        Stamps::load(&client.profile).edited(&client.profile, store, |name, _| name.clone())?;
+    let edited = edited::names(&client.profile, store, Cache::OnlyRead)?;
     let message = format!(
         "the export does not hold the hand edits to {}, which no revision records; \
          `anyy skills status` shows them, and `anyy skills save --all` records them",

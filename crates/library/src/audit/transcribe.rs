@@ -30,7 +30,7 @@ impl VerifiedExport {
         let (read, written) = parallel::pipe(
             |feed| self.read_pieces(client, shared, feed),
             |pieces| write(pieces, log),
-        );
+        )?;
         read.and(Ok(written?))
     }
 

@@ -16,6 +16,7 @@ pub(crate) use transaction::Transaction;
 
 use crate::checkout::leftovers::Mover;
 use crate::checkout::staging;
+use crate::checkout::sweep::Sweep;
 use crate::upkeep::copies::Sought;
 use crate::{Client, Error, Notice, Result, parallel};
 
@@ -44,13 +45,13 @@ pub(crate) fn run(
     if transaction.is_empty() {
         return Ok(transaction.outcome);
     }
-    let mut sweep = transaction.take_sweep(0);
+    transaction.start_sweep(0);
+    let mut sweep = transaction.sweep.take();
     let position = transaction.store().operation_count()? + 1;
     // The commit point: after a crash, the next owner finishes what follows.
     let (mut outcome, swaps, memos) = transaction.commit()?;
 
-    let mut mover =
-        Mover { profile: &client.profile, now: client.now(), notices: &mut outcome.notices };
+    let mut mover = Mover::new(client, &mut outcome.notices);
     // The index is the longer job, and this thread has the memory for it at hand.
     let ((), swapped) = parallel::join(
         swaps.is_some(),
@@ -61,7 +62,7 @@ pub(crate) fn run(
         mover.notices.push(Notice::unfinished(&cause));
         outcome.unfinished = true;
     }
-    for touched in sweep.finish() {
+    for touched in sweep.iter_mut().flat_map(Sweep::finish) {
         // What cannot be saved or deleted now waits for a later change.
         if let Ok(checkouts) = rescue::late_edits(client, owner, store, &touched, mover.notices) {
             let _ = touched.delete(&mut mover, checkouts);
@@ -77,7 +78,7 @@ pub(crate) fn recover(
     store: &mut Store,
 ) -> Result<Vec<Notice>> {
     let mut notices = vec![];
-    let mut mover = Mover { profile: &client.profile, now: client.now(), notices: &mut notices };
+    let mut mover = Mover::new(client, &mut notices);
     for (position, swaps) in staging::triage(&mut mover, store)? {
         // What the last owner wrote or moved is not done again, but may not have been synced.
         let sync_local = || disk::if_found(disk::sync_path(&client.profile.local()));

@@ -172,6 +172,8 @@ impl ChangeView {
             (Action::Saved, ..) | (Action::Reset, None, _) => return None,
             (Action::Uninstalled, None, _) => ("rollback", None),
             (_, Some(number), _) | (_, None, Some(number)) => ("rollback", Some(number)),
+            // The revision before it is lost.
+            (_, None, None) if self.previous.is_some() => return None,
             (_, None, None) => ("uninstall", None),
         };
         Some(Undo { command, revision })
@@ -200,4 +202,23 @@ impl ChangeView {
 
 fn label(id: Option<RevisionId>, number: Option<u64>) -> Option<Label> {
     Some(Label { id: id?, number: number? })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn replacing_a_revision_that_is_lost_is_not_undone_by_uninstalling() {
+        let undo = |previous| {
+            let mut change =
+                Change::new("notes".parse().unwrap(), Action::Replaced, SkillState::default());
+            change.previous = previous;
+            let lost = |_| Err(StoreError::Missing("a revision".into()));
+            ChangeView::new(&change, lost).unwrap().undo().map(|it| it.command)
+        };
+
+        assert_eq!(undo(Some(RevisionId::of(b"lost"))), None);
+        assert_eq!(undo(None), Some("uninstall"));
+    }
 }

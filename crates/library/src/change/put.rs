@@ -163,7 +163,7 @@ impl Transaction<'_> {
         old: &Checkout,
         new: &Tree,
     ) -> Result<Change> {
-        self.sweep = Some(self.take_sweep(old.tree.files.len()));
+        self.start_sweep(old.tree.files.len());
         let mut change = Change::new(name.clone(), action, self.state(name)?);
         if old.needs_snapshot() {
             change.snapshot =

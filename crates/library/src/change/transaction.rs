@@ -99,10 +99,9 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    /// Warns a caller who is putting a skill in place that agents will still not see it.
+    /// See [`Notice::if_disabled`].
     pub(crate) fn tell_if_disabled(&mut self, name: &SkillName) -> Result<()> {
-        let is_disabled = self.state(name)?.disabled;
-        self.outcome.notices.extend(is_disabled.then(|| Notice::still_disabled(name)));
+        self.outcome.notices.extend(Notice::if_disabled(name, self.state(name)?));
         Ok(())
     }
 
@@ -126,12 +125,10 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    /// The sweep of older displaced folders, which starts as soon as the request is accepted.
-    pub(super) fn take_sweep(&mut self, files_displaced: usize) -> Sweep {
+    /// Starts the sweep of older displaced folders, unless an earlier skill of this operation has.
+    pub(super) fn start_sweep(&mut self, files_displaced: usize) {
         let (profile, now) = (&self.client.profile, self.operation.time);
-        self.sweep
-            .take()
-            .unwrap_or_else(|| Sweep::start(profile, &self.batch, now, files_displaced))
+        self.sweep.get_or_insert_with(|| Sweep::start(profile, &self.batch, now, files_displaced));
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use anyy_names::SkillName;
 use anyy_store::disk;
 
+use super::Checkout;
 use super::local::is_always_local;
-use super::{Checkout, moves};
 use crate::Profile;
 
 /// The files that a `.gitignore` once named, and each `.env` that began as an edit of a shipped
@@ -55,12 +55,12 @@ impl Carried {
         let places = [from, &live, &profile.parked(name)].map(Path::to_owned);
         let mut pending = Vec::from_iter(self.0.iter().cloned());
         for (path, place) in before.0.iter().flat_map(|it| places.iter().map(move |at| (it, at))) {
-            pending.extend(moves::exists(&place.join(path))?.then(|| path.clone()));
+            pending.extend(disk::exists(&place.join(path))?.then(|| path.clone()));
         }
         let mut after = Self::default();
         while let Some(path) = pending.pop() {
             let is_folder = |root: &Path| -> io::Result<bool> {
-                Ok(moves::find(&root.join(&path))?.is_some_and(|it| it.is_dir()))
+                Ok(disk::find(&root.join(&path))?.is_some_and(|it| it.is_dir()))
             };
             // A folder that is about to merge with a shipped one is local only in its old files.
             if from != live && is_folder(from)? && is_folder(&live)? {

@@ -50,6 +50,15 @@ impl Displaced {
         Ok(all?.into_iter().flatten())
     }
 
+    /// Each checkout of [`Self::all`].
+    pub(crate) fn all_slots(profile: &Profile) -> io::Result<Vec<(Self, Slot)>> {
+        let mut slots = vec![];
+        for displaced in Self::all(profile)? {
+            slots.extend(displaced.slots()?.map(|slot| (displaced.clone(), slot)));
+        }
+        Ok(slots)
+    }
+
     /// Those whose grace is over, oldest first. A clock that jumped back also ends a grace.
     pub(super) fn expired(profile: &Profile, now: Time) -> impl Iterator<Item = Self> + use<> {
         let seconds = disk::children(&profile.displaced()).unwrap_or_default().into_iter();

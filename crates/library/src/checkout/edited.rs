@@ -4,7 +4,6 @@
 //! reports: a change reads every file of the checkout that it replaces.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -26,10 +25,12 @@ struct Evidence {
     stamps: Vec<(PathBuf, Stamp)>,
 }
 
-/// The evidence for each skill, old and new.
-pub(crate) struct Stamps {
-    known: BTreeMap<SkillName, Evidence>,
-    has_news: bool,
+/// What a search may do to the cache.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Cache {
+    Update,
+    /// For a request that may yet be refused, and must then have changed nothing.
+    OnlyRead,
 }
 
 enum Finding<T> {
@@ -38,51 +39,52 @@ enum Finding<T> {
     Edited(T),
 }
 
-impl Stamps {
-    pub(crate) fn load(profile: &Profile) -> Self {
-        Self { known: cache::load(profile, CACHE), has_news: false }
-    }
-
-    /// `describe` of each installed skill whose checkout is not its revision or cannot be read.
-    pub(crate) fn edited<T: Send>(
-        &mut self,
-        profile: &Profile,
-        store: &Store,
-        describe: impl Fn(&SkillName, Result<Checkout>) -> T + Sync,
-    ) -> Result<Vec<T>> {
-        let skills = store.skills()?.into_iter();
-        let skills =
-            Vec::from_iter(skills.filter_map(|(name, it)| Some((name, it.state.in_force()?))));
-        let (folder, now) = (File::open(profile.skills()).ok(), SystemTime::now());
-        let folder = folder.as_ref();
-        let findings = parallel::map(&skills, parallel::threads_for(skills.len()), |(name, id)| {
-            if self.known.get(name).is_some_and(|it| it.revision == *id && it.holds(folder)) {
-                return Finding::AsBefore;
-            }
-            match Checkout::survey(profile, store, name) {
-                Ok(it) if it.is_pristine() => {
-                    Finding::Untouched(Evidence::of(name, *id, &it, folder, now))
-                }
-                other => Finding::Edited(describe(name, other)),
-            }
-        });
-        let mut edited = vec![];
-        for ((name, _), finding) in skills.into_iter().zip(findings) {
-            match finding {
-                Finding::AsBefore | Finding::Untouched(None) => {}
-                Finding::Untouched(Some(evidence)) => {
-                    self.known.insert(name, evidence);
-                    self.has_news = true;
-                }
-                Finding::Edited(description) => edited.push(description),
-            }
+/// `describe` of each installed skill that `is_wanted`, and whose checkout is not its revision or
+/// cannot be read.
+pub(crate) fn find<T: Send>(
+    profile: &Profile,
+    store: &Store,
+    use_of_cache: Cache,
+    is_wanted: impl Fn(&SkillName) -> bool,
+    describe: impl Fn(&SkillName, Result<Checkout>) -> T + Sync,
+) -> Result<Vec<T>> {
+    let mut known: BTreeMap<SkillName, Evidence> = cache::load(profile, CACHE);
+    let skills = store.skills()?.into_iter().filter(|(name, _)| is_wanted(name));
+    let skills = Vec::from_iter(skills.filter_map(|(name, it)| Some((name, it.state.in_force()?))));
+    let (folder, now) = (File::open(profile.skills()).ok(), SystemTime::now());
+    let folder = folder.as_ref();
+    let findings = parallel::map(&skills, parallel::threads_for(skills.len()), |(name, id)| {
+        if known.get(name).is_some_and(|it| it.revision == *id && it.holds(folder)) {
+            return Finding::AsBefore;
         }
-        Ok(edited)
+        match Checkout::survey(profile, store, name) {
+            Ok(it) if it.is_pristine() => {
+                Finding::Untouched(Evidence::of(name, *id, &it, folder, now))
+            }
+            other => Finding::Edited(describe(name, other)),
+        }
+    });
+    let (mut edited, mut has_news) = (vec![], false);
+    for ((name, _), finding) in skills.into_iter().zip(findings) {
+        match finding {
+            Finding::AsBefore | Finding::Untouched(None) => {}
+            Finding::Untouched(Some(evidence)) => {
+                known.insert(name, evidence);
+                has_news = true;
+            }
+            Finding::Edited(description) => edited.push(description),
+        }
     }
+    if has_news && use_of_cache == Cache::Update {
+        // Without it, the next call is only slower.
+        let _ = cache::save(profile, CACHE, &known);
+    }
+    Ok(edited)
+}
 
-    pub(crate) fn save(&self, profile: &Profile) -> io::Result<()> {
-        if self.has_news { cache::save(profile, CACHE, &self.known) } else { Ok(()) }
-    }
+/// The name of every skill that [`find`] would describe.
+pub(crate) fn names(profile: &Profile, store: &Store, cache: Cache) -> Result<Vec<SkillName>> {
+    find(profile, store, cache, |_| true, |name, _| name.clone())
 }
 
 impl Evidence {

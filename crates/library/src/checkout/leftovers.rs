@@ -9,7 +9,7 @@ use anyy_store::{Time, disk};
 use super::carried::Carried;
 use super::moves::Moves;
 use super::{Checkout, Presence, moves};
-use crate::{Notice, Profile};
+use crate::{Client, Notice, Profile};
 
 #[derive(Default)]
 pub(crate) struct Leftovers {
@@ -25,6 +25,12 @@ pub(crate) struct Mover<'a> {
     pub(crate) profile: &'a Profile,
     pub(crate) now: Time,
     pub(crate) notices: &'a mut Vec<Notice>,
+}
+
+impl<'a> Mover<'a> {
+    pub(crate) fn new(client: &'a Client, notices: &'a mut Vec<Notice>) -> Self {
+        Self { profile: &client.profile, now: client.now(), notices }
+    }
 }
 
 impl Leftovers {
@@ -77,7 +83,7 @@ impl Mover<'_> {
     /// Brings back whatever [`Self::park`] kept.
     pub(super) fn unpark(&mut self, name: &SkillName) -> io::Result<()> {
         let parked = self.profile.parked(name);
-        if !moves::exists(&parked)? {
+        if !disk::exists(&parked)? {
             return Ok(());
         }
         let paths = disk::children(&parked)?;
@@ -122,7 +128,7 @@ impl Mover<'_> {
         if !paths.is_empty() {
             let kept = moves::new_kept_folder(self.profile, name.as_str(), self.now)?;
             for path in paths {
-                if moves::exists(&old.join(&path))? {
+                if disk::exists(&old.join(&path))? {
                     moved.keep_at(&old.join(&path), &kept.join(&path))?;
                 }
             }

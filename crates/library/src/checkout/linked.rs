@@ -11,18 +11,20 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
+use serde::{Deserialize, Serialize};
+
 const LIST: &str = "linked";
 
 /// One file under any of its names: its inode number and, since those are used again, its birth
 /// time if the file system keeps one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct FileId(u128);
 
 #[derive(Default)]
 pub(crate) struct Linked(HashSet<FileId>);
 
 impl FileId {
-    pub(super) fn of(file: &Metadata) -> Self {
+    pub(crate) fn of(file: &Metadata) -> Self {
         let born = file.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         Self((born.unwrap_or_default().as_nanos() << 64) | u128::from(file.ino()))
     }

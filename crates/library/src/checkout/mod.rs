@@ -16,4 +16,5 @@ pub(crate) mod swap;
 pub(crate) mod sweep;
 mod walk;
 
+pub(crate) use linked::FileId;
 pub(crate) use scan::{Checkout, Presence};

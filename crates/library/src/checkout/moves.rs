@@ -1,30 +1,16 @@
 //! Renames that never overwrite.
 
 use std::collections::BTreeSet;
-use std::fs::Metadata;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyy_store::Time;
-use anyy_store::disk::{self, is_unsupported};
+use anyy_store::disk::{self, exists, find, is_unsupported};
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use rustix::io::Errno;
 
 use crate::Profile;
-
-/// Whether anything has this name, a dangling link included.
-pub(crate) fn exists(path: &Path) -> io::Result<bool> {
-    Ok(find(path)?.is_some())
-}
-
-/// What has this name. A link is not followed.
-pub(crate) fn find(path: &Path) -> io::Result<Option<Metadata>> {
-    match fs_err::symlink_metadata(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotADirectory => Ok(None),
-        other => disk::if_found(other),
-    }
-}
 
 /// Swaps two names in one step. `false` if one is missing or the file system cannot.
 pub(super) fn exchange(a: &Path, b: &Path) -> io::Result<bool> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyy_names::SkillName;
 use anyy_store::{OperationId, RevisionId, Store, disk};
 
-use super::{Checkout, moves};
+use super::Checkout;
 use crate::{Profile, Result};
 
 /// `NAME.ROLE`, or `NAME.REVISION.ROLE`.
@@ -63,8 +63,8 @@ impl Slot {
         let path = self.path(folder);
         Ok(match self.role {
             Role::New | Role::Drop => false,
-            Role::Old => moves::exists(&path)?,
-            Role::Swap => moves::exists(&path)? && !moves::exists(&marker(&path, operation))?,
+            Role::Old => disk::exists(&path)?,
+            Role::Swap => disk::exists(&path)? && !disk::exists(&marker(&path, operation))?,
         })
     }
 

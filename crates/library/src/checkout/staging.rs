@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyy_names::{SkillName, SkillPath};
 use anyy_store::{OperationId, RevisionId, Store, StoreError, Tree, TreeEntry, disk};
 use fs_err::os::unix::fs::OpenOptionsExt;
-use rustix::fs::{Access, AtFlags, linkat};
+use rustix::fs::{AtFlags, linkat};
 
 use super::carried::Carried;
 use super::leftovers::{Leftovers, Mover};
@@ -142,7 +142,7 @@ impl<'a> Staging<'a> {
 
     /// Has the local files of an uninstalled skill brought back into `checkout`, which stays.
     pub(crate) fn unpark(&mut self, name: &SkillName, checkout: &Checkout) -> Result<()> {
-        if moves::exists(&self.profile.parked(name))? {
+        if disk::exists(&self.profile.parked(name))? {
             self.begin(Slot { name: name.clone(), held_as: None, role: Role::New }, checkout)?;
         }
         Ok(())
@@ -160,7 +160,7 @@ impl<'a> Staging<'a> {
             return Ok(false);
         }
         let is_local = old.local.iter().any(|it| it == Path::new(path.as_str()));
-        Ok((is_local || moves::exists(&self.profile.parked(name).join(path))?)
+        Ok((is_local || disk::exists(&self.profile.parked(name).join(path))?)
             && (is_local && old.expected.files.contains_key(path)
                 || Carried::read(self.profile, name)?.contains(path.as_ref())))
     }
@@ -249,6 +249,12 @@ pub(crate) fn is_idle(profile: &Profile) -> io::Result<bool> {
     Ok(unfinished(profile)?.is_empty())
 }
 
+/// Whether a change is in the log, and its checkouts may not be in place.
+pub(crate) fn has_swaps_due(profile: &Profile, store: &Store) -> Result<bool> {
+    let mut sealed = unfinished(profile)?.into_iter().filter_map(|(_, id)| id);
+    sealed.try_fold(false, |any, id| Ok(any || store.position(id)?.is_some()))
+}
+
 /// Each folder in `staging/`, with its operation if it was sealed.
 fn unfinished(profile: &Profile) -> io::Result<Vec<(PathBuf, Option<OperationId>)>> {
     let folders = disk::children(&profile.staging())?.into_iter().filter_map(|folder| {
@@ -318,8 +324,9 @@ fn backdate(file: &fs_err::File) -> io::Result<Stamp> {
 }
 
 fn require_writable(folder: &Path) -> Result<()> {
-    match rustix::fs::access(folder, Access::WRITE_OK) {
-        Err(rustix::io::Errno::ACCESS) => Err(Error::ReadOnlyFolder(folder.to_owned())),
-        _ => Ok(()),
+    // One that has just gone stands in no change's way.
+    match disk::may_write(folder) || !folder.exists() {
+        true => Ok(()),
+        false => Err(Error::ReadOnlyFolder(folder.to_owned())),
     }
 }

@@ -33,7 +33,7 @@ impl Swaps {
         // A checkout that was moved in has left no entry, but may have parked files to collect.
         for name in parked_names(profile)? {
             if store.skill(&name)?.state.in_force().is_some()
-                && moves::exists(&profile.checkout(&name))?
+                && disk::exists(&profile.checkout(&name))?
             {
                 slots.push(Slot { name, held_as: None, role: Role::New });
             }
@@ -107,10 +107,10 @@ fn swap_in(
     let (staged, old) = (slot.path(folder), slot.with_role(Role::Old).path(folder));
     let must_move_in = match slot.role {
         Role::Swap => {
-            moves::exists(&marker(&staged, operation))? && !moves::exchange(&staged, &live)?
+            disk::exists(&marker(&staged, operation))? && !moves::exchange(&staged, &live)?
         }
-        Role::New => moves::exists(&staged)?,
-        Role::Drop if moves::exists(&live)? => return moves::rename_if_free(&live, &old).map(drop),
+        Role::New => disk::exists(&staged)?,
+        Role::Drop if disk::exists(&live)? => return moves::rename_if_free(&live, &old).map(drop),
         Role::Drop | Role::Old => false,
     };
     // A folder has appeared since the scan, or this file system has no exchange.

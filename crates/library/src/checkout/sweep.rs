@@ -13,8 +13,8 @@ use super::file::read_entry;
 use super::linked::{FileId, Linked};
 use crate::Profile;
 
-/// A change clears away this many files more than it displaces, so that the backlog shrinks
-/// and no small change pays for all of a large one.
+/// A change clears away this many files more than its first skill displaces, and at least all of
+/// one operation's. So the backlog shrinks, and no small change pays for all of it.
 const EXTRA_FILES: usize = 64;
 /// What a folder costs to clear away, counted in files.
 const FOLDER_COST: usize = 4;

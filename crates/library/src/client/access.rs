@@ -14,13 +14,13 @@ use crate::checkout::staging;
 use crate::{Error, Notice, Outcome, Reload, Result, discovery, links};
 
 /// The right to use `L`, which is a lock on the profile.
-pub(crate) enum Held<'a, L, Turn> {
+enum Held<'a, L, Turn> {
     Alone(L),
     InTurn { lock: &'a L, _turn: Turn },
 }
 
 type Reading<'a> = Held<'a, ReadLock, RwLockReadGuard<'a, ()>>;
-pub(crate) type Owning<'a> = Held<'a, Ownership, RwLockWriteGuard<'a, ()>>;
+type Owning<'a> = Held<'a, Ownership, RwLockWriteGuard<'a, ()>>;
 
 impl<L, Turn> Deref for Held<'_, L, Turn> {
     type Target = L;
@@ -50,8 +50,9 @@ impl Client {
         }
         match self.own("recovering") {
             Ok((_owner, store)) => {
+                self.mend_links(&store);
                 let answer = job(&store);
-                store.close(&[]);
+                store.close();
                 answer
             }
             // A profile that is read-only, or on a full disk, can still be looked at.
@@ -62,7 +63,7 @@ impl Client {
                     cause.kind(),
                     ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
                 );
-                if !is_read_only || !staging::is_idle(&self.profile)? {
+                if !is_read_only || staging::has_swaps_due(&self.profile, &store)? {
                     self.notify(Notice::unfinished(&cause));
                 }
                 self.report_damage(&store)?;
@@ -92,22 +93,18 @@ impl Client {
         job: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
     ) -> Result<Outcome> {
         let message = change::check_message(message)?;
-        let (owner, mut store) = self.own_before_links(purpose)?;
-        let mut result = change::run(self, &owner, &mut store, message, job);
-        if let Ok(Outcome { operation, notices, unfinished, .. }) = &mut result {
-            if operation.is_some() || !links::are_true(self, &store) {
-                *unfinished |= links::refresh(self, &store, notices);
+        let mut outcome = self.as_owner(purpose, |owner, store| {
+            let result = change::run(self, owner, store, message, job);
+            let mut outcome = result.inspect_err(|_| self.mend_links(store))?;
+            if outcome.operation.is_some() || !links::are_true(self, store) {
+                outcome.unfinished |= links::refresh(self, store, &mut outcome.notices);
             }
-            if operation.is_some() {
+            if outcome.operation.is_some() {
                 // Whoever needs the file tries again, and says why it failed.
                 let _ = discovery::bundled::unpack(self);
             }
-        } else {
-            self.mend_links(&store);
-        }
-        store.close(&[]);
-        drop(owner);
-        let mut outcome = result?;
+            Ok(outcome)
+        })?;
         self.reload_after(&mut outcome);
         Ok(outcome)
     }
@@ -133,10 +130,10 @@ impl Client {
         purpose: &str,
         job: impl FnOnce(&Ownership, &Store) -> Result<T>,
     ) -> Result<T> {
-        let (owner, store) = self.own_before_links(purpose)?;
-        let answer = self.about_to_commit(None).and_then(|()| job(&owner, &store));
-        store.close(&[]);
-        drop(owner);
+        let answer = self.as_owner(purpose, |owner, store| {
+            self.about_to_commit(None)?;
+            job(owner, store)
+        });
         answer.inspect(|_| self.reload_or_notify())
     }
 
@@ -146,7 +143,8 @@ impl Client {
             && let Ok(owner) = self.lock_to_change("indexing", Duration::ZERO)
             && let Ok(store) = Store::open(&self.profile.store(), &owner)
         {
-            store.close(memos);
+            store.update_index(memos);
+            store.close();
         }
     }
 
@@ -156,16 +154,23 @@ impl Client {
         purpose: &str,
         job: impl FnOnce(&Ownership, &mut Store) -> Result<T>,
     ) -> Result<T> {
-        let (owner, mut store) = self.own(purpose)?;
-        let answer = job(&owner, &mut store);
-        store.close(&[]);
-        answer
+        self.as_owner(purpose, |owner, store| {
+            self.mend_links(store);
+            job(owner, store)
+        })
     }
 
-    fn own(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
-        let (owner, store) = self.own_before_links(purpose)?;
-        self.mend_links(&store);
-        Ok((owner, store))
+    /// Runs `job` on the recovered store, and then lets go of the profile. The links are left to
+    /// `job`, so that a failure of theirs is told once.
+    pub(crate) fn as_owner<T>(
+        &self,
+        purpose: &str,
+        job: impl FnOnce(&Ownership, &mut Store) -> Result<T>,
+    ) -> Result<T> {
+        let (owner, mut store) = self.own(purpose)?;
+        let answer = job(&owner, &mut store);
+        store.close();
+        answer
     }
 
     fn mend_links(&self, store: &Store) {
@@ -176,8 +181,7 @@ impl Client {
         }
     }
 
-    /// [`Self::own`] for a caller who sees to the links afterwards, so that a failure is told once.
-    pub(crate) fn own_before_links(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
+    fn own(&self, purpose: &str) -> Result<(Owning<'_>, Store)> {
         self.profile.create_unless_used()?;
         let owner = self.lock_to_change(purpose, PATIENCE)?;
         let mut store = Store::open(&self.profile.store(), &owner)?;

@@ -119,7 +119,7 @@ impl Config {
 
 impl<'a> File<'a> {
     fn read(client: &'a Client) -> Result<Self> {
-        let path = client.profile.root().join("config.toml");
+        let path = client.profile.config();
         let bytes = disk::if_found(fs_err::read(&path))?.unwrap_or_default();
         match String::from_utf8(bytes) {
             Ok(text) => Ok(Self { client, path, text }),

@@ -45,6 +45,10 @@ impl GitError {
                  new one;\nclones and the hosting keep the content until they are replaced, so \
                  revoke a leaked key"
             }
+            Self::Repository { cause, .. } if cause.contains(".lock") => {
+                "an export or a Git command that was killed leaves that lock; if none is running, \
+                 delete the file"
+            }
             Self::Repository { .. } => "run `git fsck` in it, and check its permissions",
         };
         hint.into()

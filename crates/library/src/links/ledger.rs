@@ -6,15 +6,13 @@
 
 use std::collections::BTreeSet;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyy_names::SkillName;
 use anyy_store::{BlobId, OperationId, disk};
 use serde::{Deserialize, Serialize};
 
-use crate::checkout::moves;
+use crate::checkout::FileId;
 use crate::config::Config;
 use crate::{Profile, paths};
 
@@ -35,8 +33,7 @@ pub(super) struct Mark {
     pub(super) head: Option<OperationId>,
     /// `None` if `config.toml` had a mistake, so that its repair has every link checked.
     pub(super) roots: Option<Vec<PathBuf>>,
-    /// The folder's inode number and, since those are used again, its birth time.
-    folder: (u64, Option<SystemTime>),
+    folder: FileId,
 }
 
 impl Mark {
@@ -48,14 +45,10 @@ impl Mark {
 
 impl Ledger {
     pub(crate) fn all(profile: &Profile) -> io::Result<Vec<Self>> {
-        Self::all_in(&profile.links())
-    }
-
-    fn all_in(links: &Path) -> io::Result<Vec<Self>> {
         let mut ledgers = vec![];
-        for path in disk::children(links)? {
+        for path in disk::children(&profile.links())? {
             let ends = path.join(ENDS);
-            if moves::exists(&ends)?
+            if disk::exists(&ends)?
                 && let Ok((folder, profile)) = serde_json::from_slice(&fs_err::read(ends)?)
             {
                 ledgers.push(Self { path, folder, profile });
@@ -97,7 +90,7 @@ impl Ledger {
         let mut roots = disk::children(profile.root().parent()?).unwrap_or_default();
         roots.extend(target.ancestors().nth(2).map(Path::to_owned));
         roots.into_iter().filter(|it| !paths::is_same_folder(it, profile.root())).find(|root| {
-            let ledgers = Self::all_in(&root.join("links")).unwrap_or_default();
+            let ledgers = Self::all(&Profile::at(root.clone())).unwrap_or_default();
             ledgers.iter().any(|it| Some(&*it.folder) == path.parent() && it.made(path))
         })
     }
@@ -108,8 +101,8 @@ impl Ledger {
         (self.identity().ok() == Some(mark.folder)).then_some(mark)
     }
 
-    fn identity(&self) -> io::Result<(u64, Option<SystemTime>)> {
-        fs_err::metadata(&self.folder).map(|it| (it.ino(), it.created().ok()))
+    fn identity(&self) -> io::Result<FileId> {
+        fs_err::metadata(&self.folder).map(|it| FileId::of(&it))
     }
 
     /// Not synced: a mark that is lost or old only makes the next command do more.

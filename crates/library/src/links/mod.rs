@@ -20,7 +20,6 @@ use ledger::Mark;
 use pass::{Pass, Scope};
 use targets::Targets;
 
-use crate::checkout::moves;
 use crate::config::Config;
 use crate::{Client, Linked, Notice, Result, paths};
 
@@ -59,7 +58,7 @@ pub(crate) fn refresh(client: &Client, store: &Store, notices: &mut Vec<Notice>)
     let targets = Targets::new(client, store, config.as_ref());
     for folder in folders {
         let mut report = Linked::new(&folder);
-        if let Err(cause) = follow(client, store, config.as_ref(), &targets, &folder, &mut report) {
+        if let Err(cause) = follow(&targets, &folder, &mut report) {
             let message = format!("the links in {} are out of date: {cause}", folder.display());
             report.notices.push(Notice::new("links_not_updated", message));
             has_failed = true;
@@ -69,14 +68,8 @@ pub(crate) fn refresh(client: &Client, store: &Store, notices: &mut Vec<Notice>)
     has_failed
 }
 
-fn follow(
-    client: &Client,
-    store: &Store,
-    config: Option<&Config>,
-    targets: &Targets<'_>,
-    folder: &Path,
-    report: &mut Linked,
-) -> Result<()> {
+fn follow(targets: &Targets<'_>, folder: &Path, report: &mut Linked) -> Result<()> {
+    let &Targets { client, store, config, .. } = targets;
     let profile = &client.profile;
     if config.is_some_and(|it| !it.links.iter().any(|it| paths::is_same_folder(it, folder))) {
         return remove(client, folder, report);
@@ -86,7 +79,7 @@ fn follow(
         Some(original) => {
             Some(format!("they belong to {}, the original of this profile", original.display()))
         }
-        None if !moves::find(folder)?.is_some_and(|it| it.is_dir()) => {
+        None if !disk::find(folder)?.is_some_and(|it| it.is_dir()) => {
             Some("the folder is gone".into())
         }
         None => profile.holds(folder).then(|| "the folder is inside the profile".into()),
@@ -151,11 +144,11 @@ pub(crate) fn renew_all(client: &Client, notices: &mut Vec<Notice>) -> Result<()
     if Ledger::all(&client.profile)?.is_empty() {
         return Ok(());
     }
-    let (_owner, store) = client.own_before_links("linking")?;
-    Ledger::all(&client.profile)?.iter().try_for_each(Ledger::forget_mark)?;
-    refresh(client, &store, notices);
-    store.close(&[]);
-    Ok(())
+    client.as_owner("linking", |_, store| {
+        Ledger::all(&client.profile)?.iter().try_for_each(Ledger::forget_mark)?;
+        refresh(client, store, notices);
+        Ok(())
+    })
 }
 
 /// Takes this profile's links out of `folder`, and forgets the folder.

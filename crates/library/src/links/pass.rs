@@ -10,7 +10,6 @@ use anyy_store::disk;
 use super::targets::{Target, Targets};
 use super::{Ledger, try_all};
 use crate::checkout::leftovers::Mover;
-use crate::checkout::moves;
 use crate::{Blocked, Linked, Notice, Result, discovery, paths};
 
 pub(super) enum Scope {
@@ -181,7 +180,7 @@ impl<'a> Pass<'a> {
         });
         let path = self.ledger.folder.join(name);
         let others = foreign.get(name).into_iter().flatten().filter(|it| **it != path).cloned();
-        let in_place = (!is_linked && moves::exists(&path)?).then(|| path.clone());
+        let in_place = (!is_linked && disk::exists(&path)?).then(|| path.clone());
         Ok(in_place.into_iter().chain(others).collect())
     }
 
@@ -195,9 +194,9 @@ impl<'a> Pass<'a> {
         }
         let Targets { client, store, .. } = self.targets;
         let notices = &mut self.report.notices;
-        let mut mover = Mover { profile: &client.profile, now: client.now(), notices };
+        let mut mover = Mover::new(client, notices);
         match mover.adopt(store, name, copy) {
-            Err(error) if moves::exists(copy)? => Ok(Err(error.to_string())),
+            Err(error) if disk::exists(copy)? => Ok(Err(error.to_string())),
             result => result,
         }
     }

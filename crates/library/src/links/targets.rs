@@ -9,13 +9,13 @@ use anyy_store::Store;
 
 use super::Ledger;
 use crate::config::Config;
-use crate::{Client, Notice, Result, Source, discovery, paths};
+use crate::{Client, Notice, Profile, Result, Source, discovery, paths};
 
 pub(super) struct Targets<'a> {
     pub(super) client: &'a Client,
     pub(super) store: &'a Store,
     /// `None` while `config.toml` has a mistake: the links to external skills then stay.
-    config: Option<&'a Config>,
+    pub(super) config: Option<&'a Config>,
     checkouts: PathBuf,
     /// Searched for only once a name is not a managed skill's.
     external: OnceCell<External>,
@@ -39,7 +39,7 @@ pub(super) enum Target {
 
 impl<'a> Targets<'a> {
     pub(super) fn new(client: &'a Client, store: &'a Store, config: Option<&'a Config>) -> Self {
-        let checkouts = paths::real(client.profile.root()).join("skills");
+        let checkouts = Profile::at(paths::real(client.profile.root())).skills();
         Self { client, store, config, checkouts, external: OnceCell::new() }
     }
 

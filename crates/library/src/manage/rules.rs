@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyy_names::{ENTRY_FILE, SkillName, SkillPath, is_litter};
-use anyy_store::{Action, Change, Channel, Kind, Store};
+use anyy_store::{Action, Change, Channel, Kind, Store, disk};
 
 use super::{ManageAction, ManageArguments, ManageError};
 use crate::change::{Target, TargetRevision};
-use crate::checkout::{Checkout, local, moves};
+use crate::checkout::{Checkout, local};
 use crate::select::Managed;
 use crate::{Client, DiscoveryError, Error, Result, Rev, catalog, discovery, entry};
 
@@ -28,7 +28,7 @@ pub(crate) fn admit(
     } else if state.in_force().is_none() {
         // A managed skill of this name would take the place of one that is not the tool's.
         let folder = client.profile.checkout(name);
-        if moves::exists(&folder)? {
+        if disk::exists(&folder)? {
             return Err(Error::NotManaged(name.clone()));
         } else if let Some(found) = discovery::find(client, store, name.as_str())? {
             let (name, from, folder) = (found.name, found.source, found.folder);

@@ -16,7 +16,7 @@ pub(crate) use self::destination::Destination;
 pub use self::error::PackError;
 use crate::checkout::{Checkout, Presence};
 use crate::discovery::{Found, bundled};
-use crate::select::Managed;
+use crate::select::{self, Managed};
 use crate::{Client, Error, Label, Notice, Result, Rev, Source, discovery, paths, phrases};
 
 /// What a user's `NAME|ZIP|DIR` stands for.
@@ -44,7 +44,7 @@ pub(crate) struct Gathered {
 }
 
 impl Subject {
-    /// A name holds no dot and no slash, and goes before a folder or a file that is called so.
+    /// A name goes before a folder or a file that is called so.
     pub(crate) fn find(
         client: &Client,
         store: &Store,
@@ -56,7 +56,7 @@ impl Subject {
         let exists = !target.is_empty() && path.exists();
         let at_path =
             || if path.is_dir() { Self::Folder(target.into()) } else { Self::File(target.into()) };
-        if target.contains(['.', '/']) {
+        if select::is_path(target) {
             return Ok(at_path());
         }
         let managed = Managed::find(&client.profile, store, target);

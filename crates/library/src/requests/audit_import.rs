@@ -4,7 +4,6 @@ use anyy_store::{Action, Change, OperationId, Ownership, SkillState, Store, disk
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{Incoming, VerifiedExport};
-use crate::change::Memos;
 use crate::checkout::leftovers::Mover;
 use crate::checkout::staging::Staging;
 use crate::upkeep;
@@ -46,11 +45,8 @@ impl Request for Import {
 
     fn serve(self, client: &Client) -> Result<Imported> {
         let incoming = Incoming::new(VerifiedExport::open(client, &self.file)?)?;
-        let (owner, mut store) = client.own_before_links("importing")?;
-        let result = self.import(client, &owner, &mut store, &incoming);
-        store.close(result.as_ref().map_or(&[], |(_, memos)| memos));
-        drop(owner);
-        let (mut imported, _) = result?;
+        let mut imported = client
+            .as_owner("importing", |owner, store| self.import(client, owner, store, &incoming))?;
         client.reload_after(&mut imported.outcome);
         Ok(imported)
     }
@@ -63,7 +59,7 @@ impl Import {
         owner: &Ownership,
         store: &mut Store,
         incoming: &Incoming,
-    ) -> Result<(Imported, Memos)> {
+    ) -> Result<Imported> {
         let chain = &incoming.export.chain;
         let (head, shared) = (chain.head(), incoming.shared_with(store)?);
         let added = chain.operations.len() - shared;
@@ -79,7 +75,7 @@ impl Import {
         };
         if added == 0 && imported.recovered == 0 {
             Sought::purged(store)?.delete_displaced(&client.profile, owner)?;
-            return Ok((imported, vec![]));
+            return Ok(imported);
         }
         let mut moves = vec![];
         for (name, skill) in &chain.skills {
@@ -118,7 +114,7 @@ impl Import {
         let swaps = staging.after_commit(head, log.switch())?;
 
         let Outcome { changes, notices, unfinished, .. } = &mut imported.outcome;
-        let mut mover = Mover { profile: &client.profile, now: client.now(), notices };
+        let mut mover = Mover::new(client, notices);
         let finish = || -> Result<()> {
             let position = chain.operations.len() as u64;
             // The checkouts that are being replaced may hold it too.
@@ -135,7 +131,8 @@ impl Import {
         *unfinished |= links::refresh(client, store, notices);
         let paths = imported.erased.iter().map(|it| (&it.name, &it.path));
         imported.not_cleaned = upkeep::not_cleaned(&client.profile, store, paths, &erased);
-        Ok((imported, memos))
+        store.update_index(&memos);
+        Ok(imported)
     }
 }
 

@@ -42,9 +42,8 @@ impl Request for ViewExport {
         let place = format!("{} of {name}", Label { id, number: revision.number });
         let mut objects = export.source();
         let tree = objects.tree(revision.tree)?;
-        let blob = tree.files.get(&path).map(|it| it.blob);
+        let blob = select::file(&tree, &place, &path)?.blob;
         let files = tree.files.into_keys().collect();
-        let Some(blob) = blob else { return Err(select::no_such_file(place, path, files)) };
         if !export.holds(blob) {
             let why = if chain.is_purged(blob) { "purged" } else { "withheld" };
             return Err(lacks(format!("{path} in {place}, which was {why}")).into());

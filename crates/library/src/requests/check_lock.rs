@@ -1,11 +1,10 @@
 use std::path::PathBuf;
 
 use anyy_names::SkillName;
-use anyy_store::Store;
+use anyy_store::{Store, disk};
 use serde::{Deserialize, Serialize};
 
 use super::status::{self, Edits};
-use crate::checkout::moves;
 use crate::{Client, Locked, Request, Result, lockfile, sync};
 
 /// Compares the skills that a lock file names with it, and changes nothing.
@@ -80,7 +79,7 @@ fn compare(client: &Client, store: &Store, locked: Locked) -> Result<Drift> {
         (Some(wanted), Some(tree)) => (wanted != tree).then_some(Mismatch::Tree),
         (None, Some(_)) => Some(Mismatch::NotRemoved),
         (None, None) => {
-            moves::exists(&client.profile.checkout(&name))?.then_some(Mismatch::NotRemoved)
+            disk::exists(&client.profile.checkout(&name))?.then_some(Mismatch::NotRemoved)
         }
     };
     let mut differences = Vec::from_iter(files);

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_store::{Store, StoreError, Tree, TreeEntry};
+use anyy_store::{Store, StoreError, Time, Tree, TreeEntry};
 use serde::{Deserialize, Serialize};
 
 use crate::checkout::Checkout;
@@ -33,6 +33,16 @@ pub enum Side {
     Package(#[serde(with = "crate::rpc::paths")] PathBuf),
     /// The checkout, with its hand edits.
     Disk,
+}
+
+impl Side {
+    /// The word for [`Self::Disk`].
+    pub const DISK: &str = "disk";
+
+    /// Reads that word, or what [`Rev::parse`] does.
+    pub fn parse(text: &str, time: impl FnOnce(&str) -> Result<Time>) -> Result<Self> {
+        if text == Self::DISK { Ok(Self::Disk) } else { Rev::parse(text, time).map(Self::Revision) }
+    }
 }
 
 /// The answer to [`Diff`].
@@ -115,7 +125,7 @@ fn load(client: &Client, store: &Store, skill: &Managed, side: &Side) -> Result<
         Side::Disk => {
             let checkout = Checkout::scan(&client.profile, store, &skill.name)?;
             let loose = checkout.files.into_iter().map(|(path, file)| (path, file.bytes)).collect();
-            ("disk".to_owned(), Files { tree: checkout.tree, loose })
+            (Side::DISK.to_owned(), Files { tree: checkout.tree, loose })
         }
     })
 }

@@ -1,5 +1,5 @@
 use anyy_names::ENTRY_FILE;
-use anyy_store::Action;
+use anyy_store::{Action, RevisionId, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::change::{Target, TargetRevision, Transaction};
@@ -16,6 +16,12 @@ pub struct Rollback {
     pub message: Option<String>,
 }
 
+/// Says where a [`Rollback`] that names no revision would go.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RollbackTarget {
+    pub name: String,
+}
+
 impl Request for Rollback {
     type Response = Outcome;
 
@@ -24,6 +30,29 @@ impl Request for Rollback {
             roll_back(transaction, &self.name, self.revision)
         })
     }
+}
+
+impl Request for RollbackTarget {
+    type Response = Label;
+
+    fn serve(self, client: &Client) -> Result<Label> {
+        client.read(|store| {
+            let skill = Managed::find(&client.profile, store, &self.name)?;
+            let old = Checkout::survey(&client.profile, store, &skill.name)?;
+            let id = default_target(store, &skill, &old)?;
+            Ok(Label { id, number: store.revision(id)?.number })
+        })
+    }
+}
+
+fn default_target(store: &Store, skill: &Managed, old: &Checkout) -> Result<RevisionId> {
+    if skill.state.removed {
+        return Ok(skill.last.id);
+    }
+    store.revision(skill.last.id)?.parent.ok_or_else(|| {
+        let (name, has_edits) = (skill.name.clone(), !old.is_pristine());
+        Error::NoPreviousRevision { name, current: skill.last, has_edits }
+    })
 }
 
 pub(super) fn roll_back(
@@ -35,12 +64,10 @@ pub(super) fn roll_back(
     let skill = Managed::find(&transaction.client.profile, store, name)?;
     let old = Checkout::survey(&transaction.client.profile, store, &skill.name)?;
     let id = match rev {
-        None | Some(Rev::Current) if skill.state.removed => skill.last.id,
-        Some(rev) => skill.resolve_for(transaction.client, store, &rev)?.0.id,
-        None => store.revision(skill.last.id)?.parent.ok_or_else(|| {
-            let (name, has_edits) = (skill.name.clone(), !old.is_pristine());
-            Error::NoPreviousRevision { name, current: skill.last, has_edits }
-        })?,
+        Some(rev) if rev != Rev::Current || !skill.state.removed => {
+            skill.resolve_for(transaction.client, store, &rev)?.0.id
+        }
+        _ => default_target(store, &skill, &old)?,
     };
     let action = match skill.state.in_force() {
         None => Action::Restored,

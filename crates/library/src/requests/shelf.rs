@@ -9,11 +9,11 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::catalog::{Reach, reach};
-use super::view::follow_links;
+use super::view::{follow_links, on_disk};
 use crate::catalog::{self, Audience};
 use crate::checkout::Checkout;
 use crate::{
-    Client, Content, Listed, Notice, Request, Result, Source, View, entry, parallel, paths, select,
+    Client, Content, Listed, Notice, Request, Result, Source, entry, parallel, paths, select,
 };
 
 /// Lists by name the skills that are enabled, trusted, and neither shadowed nor broken.
@@ -111,9 +111,8 @@ impl Request for ReadShelved {
         let path = select::path(&self.path)?;
         let Ok(name) = self.name.parse() else { return Ok(None) };
         let Some(skill) = Shelf { name: Some(name) }.serve(client)?.pop() else { return Ok(None) };
-        let viewed = client.read(|store| {
-            View::default().on_disk(client, store, skill.root(), skill.name.clone(), path)
-        })?;
+        let viewed = client
+            .read(|store| on_disk(client, store, skill.root(), skill.name.clone(), path, false))?;
         Ok(Some((skill, viewed.content)))
     }
 }

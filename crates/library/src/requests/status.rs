@@ -1,8 +1,10 @@
+use std::collections::BTreeSet;
+
 use anyy_names::{SkillName, SkillPath};
 use anyy_store::Store;
 use serde::{Deserialize, Serialize};
 
-use crate::checkout::edited::Stamps;
+use crate::checkout::edited::{self, Cache};
 use crate::checkout::{Checkout, Presence};
 use crate::select::Managed;
 use crate::{Client, Request, Result};
@@ -11,6 +13,12 @@ use crate::{Client, Request, Result};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     pub name: Option<String>,
+}
+
+/// [`Status`] of some skills. A name that is not that of an installed one has no edits.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct StatusAmong {
+    pub names: BTreeSet<SkillName>,
 }
 
 /// The answer to [`Status`].
@@ -36,20 +44,30 @@ impl Request for Status {
 
     fn serve(self, client: &Client) -> Result<Statuses> {
         let skills = client.read(|store| {
-            if let Some(name) = &self.name {
-                let name = Managed::find(&client.profile, store, name)?.installed()?.name;
-                return Ok(Vec::from_iter(edits(client, store, name)?));
-            }
-            let mut stamps = Stamps::load(&client.profile);
-            let edited = stamps.edited(&client.profile, store, |name, checkout| {
-                Ok(describe(name.clone(), &checkout?))
-            })?;
-            // Without it, the next call is only slower.
-            let _ = stamps.save(&client.profile);
-            edited.into_iter().collect()
+            let Some(name) = &self.name else { return edits_among(client, store, |_| true) };
+            let name = Managed::find(&client.profile, store, name)?.installed()?.name;
+            Ok(Vec::from_iter(edits(client, store, name)?))
         })?;
         Ok(Statuses { skills })
     }
+}
+
+impl Request for StatusAmong {
+    type Response = Statuses;
+
+    fn serve(self, client: &Client) -> Result<Statuses> {
+        let is_wanted = |name: &SkillName| self.names.contains(name);
+        Ok(Statuses { skills: client.read(|store| edits_among(client, store, is_wanted))? })
+    }
+}
+
+fn edits_among(
+    client: &Client,
+    store: &Store,
+    is_wanted: impl Fn(&SkillName) -> bool,
+) -> Result<Vec<Edits>> {
+    let describe = |name: &SkillName, checkout: Result<_>| Ok(describe(name.clone(), &checkout?));
+    edited::find(&client.profile, store, Cache::Update, is_wanted, describe)?.into_iter().collect()
 }
 
 pub(super) fn edits(client: &Client, store: &Store, name: SkillName) -> Result<Option<Edits>> {

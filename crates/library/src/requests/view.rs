@@ -69,8 +69,7 @@ impl Request for View {
         let path = self.path.as_deref().map_or(Ok(SkillPath::entry_file()), select::path)?;
         let location = client.locate(&self.target);
         let is_file = location.exists() && !location.is_dir();
-        // A name holds no dot and no slash.
-        let in_skill = if self.target.contains(['.', '/']) {
+        let in_skill = if select::is_path(&self.target) {
             None
         } else {
             client.read(|store| {
@@ -93,7 +92,7 @@ impl Request for View {
                     },
                 };
                 let root = client.profile.checkout(&name);
-                self.on_disk(client, store, root, name, path.clone()).map(Some)
+                on_disk(client, store, root, name, path.clone(), self.list_files).map(Some)
             })?
         };
         // A package may be a pipe that never ends, and must not keep every change waiting.
@@ -127,7 +126,7 @@ impl View {
         path: SkillPath,
     ) -> Result<Viewed> {
         if found.source != Source::Bundled {
-            return self.on_disk(client, store, found.real_folder()?, found.name, path);
+            return on_disk(client, store, found.real_folder()?, found.name, path, self.list_files);
         }
         let files = vec![SkillPath::entry_file()];
         if !path.is_entry_file() {
@@ -136,37 +135,38 @@ impl View {
         let content = Content::new(bundled::TEXT.to_vec());
         Ok(Viewed { name: found.name, path, revision: None, content, files })
     }
+}
 
-    pub(super) fn on_disk(
-        &self,
-        client: &Client,
-        store: &Store,
-        root: PathBuf,
-        name: SkillName,
-        path: SkillPath,
-    ) -> Result<Viewed> {
-        let current = store.skill(&name)?.state.in_force();
-        let scan = |only: Option<&Path>| {
-            Checkout::scan_folder(&client.profile, store, &name, root.clone(), current, only)
-        };
-        let real_path = follow_links(&root, &path)?;
-        let mut checkout = scan(Some(real_path.as_ref()).filter(|_| !self.list_files))?;
-        if checkout.presence != Presence::Folder {
-            return Err(Error::NoCheckout { name, folder: root });
-        }
-        let Some(file) = checkout.files.remove(&real_path) else {
-            if checkout.local.iter().any(|local| Path::new(real_path.as_str()).starts_with(local)) {
-                return Err(Error::LocalFile(path));
-            }
-            if let Some(why) = checkout.why_unstorable(&real_path) {
-                return Err(Error::Unstorable { why: why.to_owned(), path });
-            }
-            let files = scan(None)?.files.into_keys().collect();
-            return Err(select::no_such_file(name.to_string(), path, files));
-        };
-        let files = checkout.tree.files.into_keys().collect();
-        Ok(Viewed { name, path, revision: None, content: Content::new(file.bytes), files })
+/// A file of the folder `root`, which need not be a checkout.
+pub(super) fn on_disk(
+    client: &Client,
+    store: &Store,
+    root: PathBuf,
+    name: SkillName,
+    path: SkillPath,
+    list_files: bool,
+) -> Result<Viewed> {
+    let current = store.skill(&name)?.state.in_force();
+    let scan = |only: Option<&Path>| {
+        Checkout::scan_folder(&client.profile, store, &name, root.clone(), current, only)
+    };
+    let real_path = follow_links(&root, &path)?;
+    let mut checkout = scan(Some(real_path.as_ref()).filter(|_| !list_files))?;
+    if checkout.presence != Presence::Folder {
+        return Err(Error::NoCheckout { name, folder: root });
     }
+    let Some(file) = checkout.files.remove(&real_path) else {
+        if checkout.local.iter().any(|local| Path::new(real_path.as_str()).starts_with(local)) {
+            return Err(Error::LocalFile(path));
+        }
+        if let Some(why) = checkout.why_unstorable(&real_path) {
+            return Err(Error::Unstorable { why: why.to_owned(), path });
+        }
+        let files = scan(None)?.files.into_keys().collect();
+        return Err(select::no_such_file(name.to_string(), path, files));
+    };
+    let files = checkout.tree.files.into_keys().collect();
+    Ok(Viewed { name, path, revision: None, content: Content::new(file.bytes), files })
 }
 
 fn in_revision(
@@ -178,10 +178,9 @@ fn in_revision(
 ) -> Result<Viewed> {
     let (label, revision) = skill.resolve_for(client, store, rev)?;
     let tree = store.tree(revision.tree)?;
-    let entry = tree.files.get(&path).copied();
-    let files = tree.files.into_keys().collect();
     let place = format!("{label} of {}", skill.name);
-    let Some(entry) = entry else { return Err(select::no_such_file(place, path, files)) };
+    let entry = select::file(&tree, &place, &path)?;
+    let files = tree.files.into_keys().collect();
     let bytes = store.blob(entry.blob).map_err(|cause| Error::of_file(cause, &place, &path))?;
     let content = Content::new(bytes);
     Ok(Viewed { name: skill.name, path, revision: Some(label.id), content, files })

@@ -30,9 +30,10 @@ impl Connection {
             Ok(text) => {
                 Ok(Some(Self { greeting: serde_json::from_slice(&text).map_err(garbled)?, line }))
             }
-            Err(error) if is_silence(&error) => {
-                Err(GatewayError::Silent { pid: profile.last_owner() }.into())
+            Err(error) if is_silence(&error) => Err(GatewayError::Silent {
+                pid: anyy_store::Ownership::last_process(&profile.lock()),
             }
+            .into()),
             Err(_) => Ok(None),
         }
     }

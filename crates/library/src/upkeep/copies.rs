@@ -1,13 +1,14 @@
 //! Copies of erased content that lie outside the log, as plain files.
 
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyy_names::MAX_CONTENT_BYTES;
 use anyy_store::{BlobId, Ownership, Store, disk};
 
 use super::for_each_file;
+use crate::checkout::file;
 use crate::{Profile, Result};
 
 /// Some files' contents, by which their copies are known under any name.
@@ -60,10 +61,8 @@ impl Sought {
         copies
     }
 
-    fn is_copy(&self, file: &Path) -> io::Result<bool> {
-        let mut bytes = vec![];
-        fs_err::File::open(file)?.take(MAX_CONTENT_BYTES + 1).read_to_end(&mut bytes)?;
-        Ok(self.blobs.contains(&BlobId::of(&bytes)))
+    fn is_copy(&self, path: &Path) -> io::Result<bool> {
+        Ok(file::read(path)?.is_some_and(|(bytes, _)| self.blobs.contains(&BlobId::of(&bytes))))
     }
 
     /// The copies that are the user's own: hand edits, local files, and what was moved aside.

@@ -134,11 +134,7 @@ fn versions_of(
 
 fn in_revision(store: &Store, skill: &Managed, rev: &Rev, path: &SkillPath) -> Result<TreeEntry> {
     let (label, revision) = skill.resolve(store, rev)?;
-    let files = store.tree(revision.tree)?.files;
-    files.get(path).copied().ok_or_else(|| {
-        let place = format!("{label} of {}", skill.name);
-        select::no_such_file(place, path.clone(), files.into_keys().collect())
-    })
+    select::file(&store.tree(revision.tree)?, &format!("{label} of {}", skill.name), path)
 }
 
 fn no_such_file(store: &Store, skill: &Managed, path: &SkillPath) -> crate::Error {
@@ -154,17 +150,12 @@ fn late_edits(
     name: &SkillName,
     path: &SkillPath,
 ) -> Result<Vec<TreeEntry>> {
-    let mut entries = vec![];
-    for displaced in Displaced::all(profile)? {
-        let slots = displaced.slots()?.filter(|slot| slot.name == *name);
-        let checkouts = slots.filter_map(|slot| displaced.scan(profile, store, &slot).ok());
-        // A file that is linked into the live checkout is a hand edit there.
-        let live = Checkout::scan_only(profile, store, name, Some(path.as_ref())).ok();
-        let is_live = |entry: &TreeEntry| live.as_ref().is_some_and(|it| it.has(path, entry));
-        let found = checkouts.filter_map(|checkout| checkout.tree.files.get(path).copied());
-        entries.extend(found.filter(|entry| !is_live(entry)));
-    }
-    Ok(entries)
+    let slots = Displaced::all_slots(profile)?.into_iter().filter(|(_, slot)| slot.name == *name);
+    let checkouts = slots.filter_map(|(folder, slot)| folder.scan(profile, store, &slot).ok());
+    let found = checkouts.filter_map(|checkout| checkout.tree.files.get(path).copied());
+    // A file that is linked into the live checkout is a hand edit there.
+    let live = Checkout::scan_only(profile, store, name, Some(path.as_ref())).ok();
+    Ok(found.filter(|entry| !live.as_ref().is_some_and(|it| it.has(path, entry))).collect())
 }
 
 /// Fills in `used_by`, and refuses if a current revision is among them.

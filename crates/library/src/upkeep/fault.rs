@@ -5,11 +5,12 @@ use std::fmt;
 use std::path::Path;
 
 use anyy_names::{SkillName, SkillPath};
-use anyy_store::{BlobId, Damage, Gap, GapKind, Held, Loss, Lost, RevisionId, Store, Survey, Use};
+use anyy_store::{
+    BlobId, Damage, Gap, GapKind, Held, Loss, Lost, RevisionId, Store, Survey, Use, disk,
+};
 use serde::{Deserialize, Serialize};
 
 use super::heal;
-use crate::checkout::moves;
 use crate::{Profile, Result, audit};
 
 const REPAIR: &str = "`anyy store repair`";
@@ -103,7 +104,7 @@ pub(crate) fn missing_checkouts(profile: &Profile, store: &Store) -> Result<Vec<
     let mut missing = vec![];
     for (name, skill) in store.skills()? {
         if let Some(revision) = skill.state.in_force()
-            && !moves::exists(&profile.checkout(&name))?
+            && !disk::exists(&profile.checkout(&name))?
         {
             missing.push(Affected { name, revision, number: skill.number, path: None });
         }

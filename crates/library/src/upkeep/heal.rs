@@ -102,11 +102,9 @@ impl Place {
 }
 
 fn places(profile: &Profile, store: &Store) -> Result<Vec<Place>> {
-    let mut places: Vec<_> = store.skills()?.into_iter().map(|it| Place::Live(it.0)).collect();
-    for displaced in Displaced::all(profile)? {
-        places.extend(displaced.slots()?.map(|slot| Place::Displaced(displaced.clone(), slot)));
-    }
-    Ok(places)
+    let live = store.skills()?.into_iter().map(|(name, _)| Place::Live(name));
+    let displaced = Displaced::all_slots(profile)?.into_iter();
+    Ok(live.chain(displaced.map(|(folder, slot)| Place::Displaced(folder, slot))).collect())
 }
 
 /// Each live or displaced checkout, read when its turn comes.
@@ -165,7 +163,7 @@ pub(crate) fn restore_checkouts(
     staging.sync()?;
     staging.name_after(head)?;
     if let Some(swaps) = staging.into_swaps(head) {
-        let mut mover = Mover { profile, now: client.now(), notices: &mut notices };
+        let mut mover = Mover::new(client, &mut notices);
         swaps.finish(&mut mover, store, store.operation_count()?)?;
     }
     Ok(notices)

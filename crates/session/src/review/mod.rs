@@ -98,7 +98,7 @@ impl Chat {
         };
         let [path, _] = storage::review(profile, &self.id, charter.number);
         let first = [Record::Review(charter.clone()), Record::Skills { skills: admission.skills }];
-        Ok(self.take_on(charter, Journal::create(profile, path, first.into())?))
+        Ok(self.take_on(charter, Journal::create(profile, path, &self.environment, first.into())?))
     }
 
     /// The reviews, of any conversation, that were interrupted or never told of, and that no other
@@ -108,7 +108,8 @@ impl Chat {
         let files = files.into_iter().filter(|it| it.extension().is_some_and(|it| it == "jsonl"));
         let open = |path: PathBuf| {
             // Its last holder may have filed it away while this waited to open it.
-            let journal = Journal::open(path).ok()?.filter(|it| it.path().exists())?;
+            let journal =
+                Journal::open(path, &self.environment).ok()?.filter(|it| it.path().exists())?;
             let Record::Review(charter) = journal.records.first()?.clone() else { return None };
             Some(self.take_on(charter, journal))
         };
@@ -144,7 +145,7 @@ impl Review {
         };
         let ended = ending.and_then(|error| {
             let error = error.map(|it| it.to_string());
-            self.journal.append(vec![Record::Ended { error }], &self.environment)
+            self.journal.append(vec![Record::Ended { error }])
         });
         self.setback = ended.err().map(|it| it.to_string());
     }
@@ -165,8 +166,7 @@ impl Review {
         } else if self.attempts() >= MAX_ATTEMPTS || cancel.is_cancelled() {
             return Err(Error::Interrupted);
         }
-        self.journal
-            .append(vec![Record::Attempt { time: self.client.now() }], &self.environment)?;
+        self.journal.append(vec![Record::Attempt { time: self.client.now() }])?;
         let Charter { conversation, messages, max_steps, .. } = &self.charter;
         let model = Model::new(self.model.clone(), self.timeout, &self.environment)?;
         // From the disk, where it has no secrets for the review to put into a skill.
@@ -232,7 +232,7 @@ impl Review {
     pub fn acknowledge(&mut self, report: &Report) -> Result<()> {
         if !report.operations.is_empty() {
             let operations = report.operations.iter().map(|it| it.id).collect();
-            self.journal.append(vec![Record::Shown { operations }], &self.environment)?;
+            self.journal.append(vec![Record::Shown { operations }])?;
         }
         if report.state == State::Pending {
             return Ok(());

@@ -15,7 +15,8 @@ use crate::{Environment, Error, Result};
 
 pub(crate) struct Journal {
     file: File,
-    path: PathBuf,
+    /// Whose keys are never stored.
+    environment: Environment,
     /// The length of the whole lines. What follows is a torn append, which the next one replaces.
     length: u64,
     /// What this process added is kept unscrubbed, for the model.
@@ -27,21 +28,26 @@ pub(crate) struct Journal {
 
 impl Journal {
     /// The file appears locked, and with these records, or not at all.
-    pub(crate) fn create(profile: &Profile, path: PathBuf, first: Vec<Record>) -> Result<Self> {
+    pub(crate) fn create(
+        profile: &Profile,
+        path: PathBuf,
+        environment: &Environment,
+        first: Vec<Record>,
+    ) -> Result<Self> {
         profile.create()?;
         let folder = path.parent().unwrap_or(&path).to_owned();
         disk::create_folder(&folder)?;
         let unfinished = path.with_added_extension("unfinished");
         let file = OpenOptions::new().append(true).create(true).mode(0o600).open(&unfinished)?;
         rustix::fs::flock(&file, FlockOperation::LockExclusive).map_err(io::Error::from)?;
-        let mut journal = Self::new(file, unfinished);
-        journal.append(first, &Environment::default())?;
+        let mut journal = Self::new(file, environment);
+        journal.append(first)?;
         journal.move_to(path)?;
         Ok(journal)
     }
 
     /// `None` if another process has it.
-    pub(crate) fn open(path: PathBuf) -> Result<Option<Self>> {
+    pub(crate) fn open(path: PathBuf, environment: &Environment) -> Result<Option<Self>> {
         let mut file = OpenOptions::new().read(true).append(true).open(&path)?;
         match rustix::fs::flock(&file, FlockOperation::NonBlockingLockExclusive) {
             Err(rustix::io::Errno::WOULDBLOCK) => return Ok(None),
@@ -51,17 +57,18 @@ impl Journal {
         file.read_to_end(&mut bytes)?;
         let (records, damaged) = parse(&path, &bytes)?;
         let length = whole_lines(&bytes).len() as u64;
-        Ok(Some(Self { length, records, damaged, ..Self::new(file, path) }))
+        Ok(Some(Self { length, records, damaged, ..Self::new(file, environment) }))
     }
 
-    fn new(file: File, path: PathBuf) -> Self {
-        Self { file, path, length: 0, records: vec![], damaged: 0, secrets: Secrets::default() }
+    fn new(file: File, environment: &Environment) -> Self {
+        let (environment, secrets) = (environment.clone(), Secrets::default());
+        Self { file, environment, length: 0, records: vec![], damaged: 0, secrets }
     }
 
     /// Stores the records durably, without the environment's keys or any secret that was learned.
-    pub(crate) fn append(&mut self, records: Vec<Record>, environment: &Environment) -> Result<()> {
+    pub(crate) fn append(&mut self, records: Vec<Record>) -> Result<()> {
         let scrub = |text: &mut String| {
-            *text = environment.hide_keys(std::mem::take(text));
+            *text = self.environment.hide_keys(std::mem::take(text));
             self.secrets.hide(text);
         };
         let mut lines = vec![];
@@ -82,14 +89,15 @@ impl Journal {
     pub(crate) fn move_to(&mut self, path: PathBuf) -> Result<()> {
         let folder = path.parent().unwrap_or(&path);
         disk::create_folder(folder)?;
-        fs_err::rename(&self.path, &path)?;
-        disk::sync_path(folder)?;
-        self.path = path;
-        Ok(())
+        // The copy shares the lock, and its errors give the new name.
+        let moved = File::from_parts(self.file.try_clone()?.into_file(), &path);
+        fs_err::rename(self.path(), &path)?;
+        self.file = moved;
+        Ok(disk::sync_path(folder)?)
     }
 
     pub(crate) fn path(&self) -> &Path {
-        &self.path
+        self.file.path()
     }
 }
 

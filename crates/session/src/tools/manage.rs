@@ -1,8 +1,8 @@
 //! `skill_manage`: the library's request, with a question before an install, and a review's rules.
 
 use anyy_library::{
-    BlobId, Caller, Channel, Examined, Manage, ManageAction, ManageArguments, Outcome, RequestId,
-    SkillName,
+    BlobId, Caller, Channel, ENTRY_FILE, Examined, Manage, ManageAction, ManageArguments, Outcome,
+    RequestId, SkillName,
 };
 use serde_json::{Value, json};
 
@@ -62,7 +62,7 @@ impl Turn<'_> {
     }
 
     fn target(&self, name: &SkillName, arguments: &ManageArguments) -> Answered<Examined> {
-        let path = arguments.file_path.as_deref().unwrap_or("SKILL.md");
+        let path = arguments.file_path.as_deref().unwrap_or(ENTRY_FILE);
         examine(self.client, name, &self.client.profile().checkout(name), path).map_err(refusal)
     }
 
@@ -87,7 +87,7 @@ impl Turn<'_> {
 /// the model gives for it then. The library applies each ID once.
 fn request_id(caller: &Caller, arguments: &ManageArguments) -> RequestId {
     let ManageArguments { action, name, content, old_string, new_string, .. } = arguments;
-    let file = arguments.file_path.as_deref().unwrap_or("SKILL.md");
+    let file = arguments.file_path.as_deref().unwrap_or(ENTRY_FILE);
     let (executable, revision) = (arguments.executable, &arguments.revision);
     let change = json!([action, name, file, content, old_string, new_string, executable, revision]);
     let digest = BlobId::of(change.to_string().as_bytes()).to_string();

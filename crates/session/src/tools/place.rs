@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyy_library::{Examined, SkillName};
+use anyy_library::{ENTRY_FILE, Examined, Profile, SkillName};
 
 use super::{Answered, examine, refusal};
 use crate::storage::is_secret;
@@ -35,9 +35,9 @@ impl Turn<'_> {
             return Ok(Place::Secret("holds secrets"));
         }
         let profile = self.client.profile();
-        let other_profiles = self.client.caller().home.iter().map(|it| it.join(".anyy/profiles"));
-        let private = [profile.root().to_owned(), profile.home().join("profiles")];
-        let private = private.into_iter().chain(other_profiles);
+        let usual_home = self.client.caller().home.as_deref().map(Profile::usual_home);
+        let homes = usual_home.as_deref().into_iter().chain([profile.home()]);
+        let private = homes.map(Profile::folder_of_all).chain([profile.root().to_owned()]);
         let private: Vec<PathBuf> = private.filter_map(|it| it.canonicalize().ok()).collect();
         let is_private = |path: &Path| private.iter().any(|it| path.starts_with(it));
 
@@ -74,7 +74,7 @@ impl Turn<'_> {
             let checkouts = self.client.profile().skills().canonicalize().ok()?;
             let name = real.strip_prefix(&checkouts).ok()?.iter().next()?;
             let (folder, name) = (checkouts.join(name), name.to_str()?.parse().ok()?);
-            let entry = examine(self.client, &name, &folder, "SKILL.md").ok()?;
+            let entry = examine(self.client, &name, &folder, ENTRY_FILE).ok()?;
             (entry.enabled && entry.revision.is_some()).then_some((name, folder))
         };
         nearest.map(|(name, folder)| (name.clone(), folder)).or_else(installed_since)

@@ -1,7 +1,7 @@
 use anyy_names::{SkillName, SkillPath};
 use serde::{Deserialize, Serialize};
 
-use super::text::{self, is_false};
+use super::text;
 use super::{Actor, BlobId, OperationId, Revision, RevisionId, TextError, Time};
 
 const HEADER: &str = "anyy operation 1\n";
@@ -57,11 +57,11 @@ pub struct SkillState {
     /// Where the ref points, or last pointed if it is a tombstone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<RevisionId>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub removed: bool,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub disabled: bool,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub protected: bool,
 }
 

@@ -30,7 +30,3 @@ pub(super) fn body<'a>(header: &str, text: &'a [u8]) -> Result<&'a str, TextErro
     let body = str::from_utf8(text).map_err(TextError::new)?.strip_prefix(header);
     body.ok_or_else(|| TextError(format!("the first line is not `{}`", header.trim_end())))
 }
-
-pub(super) fn is_false(flag: &bool) -> bool {
-    !flag
-}

@@ -8,10 +8,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use fs_err::os::unix::fs::FileExt;
 use fs_err::{File, OpenOptions};
+use parking_lot::Mutex;
 use redb::{BackendError, StorageBackend};
 
 use crate::disk;
@@ -48,7 +49,7 @@ impl Pages {
 
     pub(super) fn open(folder: &Path, writable: bool) -> io::Result<Self> {
         let pages = Self::blank(folder, writable);
-        let mut state = pages.state();
+        let mut state = pages.0.lock();
         let list = fs_err::read(state.sums_path())?;
         (state.len, state.sums) = parse_sums(&list).ok_or(io::ErrorKind::InvalidData)?;
         state.file = Some(OpenOptions::new().read(true).write(writable).open(&state.path)?);
@@ -58,7 +59,7 @@ impl Pages {
 
     /// Writes out what changed. The database must be closed.
     pub(super) fn save(&self) -> io::Result<()> {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         if !state.writable {
             return Ok(());
         }
@@ -74,28 +75,24 @@ impl Pages {
 
     /// Makes the next open rebuild the index.
     pub(super) fn condemn(&self) {
-        let _ = fs_err::remove_file(self.state().sums_path());
+        let _ = fs_err::remove_file(self.0.lock().sums_path());
     }
 
     pub(super) fn verify(&self) -> io::Result<()> {
-        let (state, mut page) = (self.state(), [0; PAGE_BYTES]);
+        let (state, mut page) = (self.0.lock(), [0; PAGE_BYTES]);
         (0..state.sums.len()).try_for_each(|number| state.read_page(number, &mut page))
     }
 
     pub(super) fn is_on_disk(&self) -> io::Result<bool> {
-        fs_err::exists(&self.state().path)
+        fs_err::exists(&self.0.lock().path)
     }
 
     /// Removes both files, and keeps any further change in memory.
     pub(super) fn delete(&self) -> io::Result<()> {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         state.writable = false;
         disk::if_found(fs_err::remove_file(state.sums_path()))?;
         disk::if_found(fs_err::remove_file(&state.path)).map(drop)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -139,11 +136,11 @@ impl State {
 
 impl StorageBackend for Pages {
     fn len(&self) -> Result<u64, BackendError> {
-        Ok(self.state().len)
+        Ok(self.0.lock().len)
     }
 
     fn read(&self, offset: u64, out: &mut [u8]) -> Result<(), BackendError> {
-        let state = self.state();
+        let state = self.0.lock();
         for (number, within, part) in split(offset, out.len()) {
             if within.len() == PAGE_BYTES {
                 state.read_page(number, &mut out[part])?;
@@ -157,7 +154,7 @@ impl StorageBackend for Pages {
     }
 
     fn set_len(&self, len: u64) -> Result<(), BackendError> {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         let count = (len as usize).div_ceil(PAGE_BYTES);
         state.len = len;
         state.sums.resize(count, BLANK);
@@ -170,7 +167,7 @@ impl StorageBackend for Pages {
     }
 
     fn write(&self, offset: u64, data: &[u8]) -> Result<(), BackendError> {
-        let mut state = self.state();
+        let mut state = self.0.lock();
         if offset + data.len() as u64 > state.len {
             return Err(io::Error::from(io::ErrorKind::UnexpectedEof).into());
         }

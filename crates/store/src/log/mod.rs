@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use fs_err::os::unix::fs::FileExt;
 use fs_err::{File, OpenOptions};
 
-use crate::{StoreError, disk};
+use crate::{SetAside, StoreError, disk};
 use record::{FRAME_BYTES, RecordKind, Salt};
 
 const MAGIC: &[u8; 8] = b"anyy log";
@@ -62,8 +62,8 @@ impl Log {
     }
 
     pub(crate) fn create(&mut self) -> io::Result<()> {
-        getrandom::fill(&mut self.salt).map_err(io::Error::other)?;
-        disk::replace_file(&self.path, &header(self.salt).repeat(2)[..])?;
+        let headers = self.new_headers()?;
+        disk::replace_file(&self.path, &headers[..])?;
         self.file = Some(OpenOptions::new().read(true).write(true).open(&self.path)?);
         Ok(())
     }
@@ -74,9 +74,20 @@ impl Log {
         disk::create_folder(self.folder())?;
         let file = OpenOptions::new().read(true).write(true).create_new(true).open(&path)?;
         let mut next = Self { path, file: Some(file), salt: Salt::default(), len: 0 };
-        getrandom::fill(&mut next.salt).map_err(io::Error::other)?;
-        next.append(&header(next.salt).repeat(2))?;
+        let headers = next.new_headers()?;
+        next.append(&headers)?;
         Ok(next)
+    }
+
+    /// Draws a salt, and returns the bytes that a log with it starts with.
+    fn new_headers(&mut self) -> io::Result<Vec<u8>> {
+        getrandom::fill(&mut self.salt).map_err(io::Error::other)?;
+        Ok(header(self.salt).repeat(2))
+    }
+
+    /// The error for an intact record that this version cannot read.
+    pub(crate) fn newer_format(&self) -> StoreError {
+        StoreError::NewerFormat { path: self.path.clone() }
     }
 
     /// Deletes what an unfinished rewrite left.
@@ -150,14 +161,14 @@ impl Log {
 
     /// Moves everything from `start` on into a file of its own in `set-aside/`.
     pub(crate) fn set_aside(&mut self, start: u64) -> io::Result<()> {
-        self.copy_aside("tail", start..self.len)?;
+        self.copy_aside(SetAside::Tail, start..self.len)?;
         self.truncate(start)
     }
 
     /// Copies `range` into a file of its own in `set-aside/`, durably.
-    pub(crate) fn copy_aside(&self, label: &str, range: Range<u64>) -> io::Result<()> {
+    pub(crate) fn copy_aside(&self, kind: SetAside, range: Range<u64>) -> io::Result<()> {
         let unique = getrandom::u32().map_err(io::Error::other)?;
-        let name = format!("{label}-{}-{unique:08x}", range.start);
+        let name = format!("{}{}-{unique:08x}", kind.prefix(), range.start);
         let mut file = self.file()?;
         file.seek(io::SeekFrom::Start(range.start))?;
         disk::replace_file(&self.set_aside_folder().join(name), file.take(range.end - range.start))

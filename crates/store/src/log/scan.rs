@@ -4,15 +4,34 @@ use std::io;
 use std::ops::Range;
 
 use super::Log;
+use super::object::Stored;
 use super::record::{FRAME_BYTES, Frame, RecordKind};
+use crate::{OperationId, StoreError};
 
 const WINDOW_BYTES: usize = 1 << 20;
 
 /// One stretch of the log.
 pub(crate) struct Stretch<'a> {
     pub(crate) range: Range<u64>,
-    /// The kind and payload, or `None` where the bytes are no intact record.
-    pub(crate) record: Option<(RecordKind, &'a [u8])>,
+    /// `None` where the bytes are no intact record.
+    pub(crate) record: Option<Record<'a>>,
+}
+
+pub(crate) enum Record<'a> {
+    /// With the whole payload.
+    Object(Stored<'a>, &'a [u8]),
+    Commit(&'a [u8]),
+    Seal(OperationId),
+}
+
+impl<'a> Record<'a> {
+    fn parse(kind: RecordKind, payload: &'a [u8]) -> Option<Self> {
+        Some(match kind {
+            RecordKind::Object => Self::Object(Stored::parse(payload)?, payload),
+            RecordKind::Commit => Self::Commit(payload),
+            RecordKind::Seal => Self::Seal(OperationId(payload.try_into().ok()?)),
+        })
+    }
 }
 
 pub(crate) struct Scan<'a> {
@@ -27,8 +46,8 @@ impl<'a> Scan<'a> {
         Self { log, position: from, window: vec![], window_start: from }
     }
 
-    pub(crate) fn next(&mut self) -> io::Result<Option<Stretch<'_>>> {
-        let start = self.position;
+    pub(crate) fn next(&mut self) -> Result<Option<Stretch<'_>>, StoreError> {
+        let (log, start) = (self.log, self.position);
         if start >= self.log.len {
             return Ok(None);
         }
@@ -42,7 +61,8 @@ impl<'a> Scan<'a> {
         self.position = self.log.len.min(start + frame.record_len() as u64);
         let range = start..self.position;
         let payload = frame.payload(self.bytes_at(start, frame.record_len())?);
-        Ok(Some(Stretch { range, record: payload.map(|payload| (frame.kind, payload)) }))
+        let parse = |payload| Record::parse(frame.kind, payload).ok_or_else(|| log.newer_format());
+        Ok(Some(Stretch { range, record: payload.map(parse).transpose()? }))
     }
 
     fn frame_at(&mut self, offset: u64) -> io::Result<Option<Frame>> {

@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use crate::log::chain::{Cache, Verified};
 use crate::log::object::{Key, Stored};
-use crate::log::record::RecordKind;
-use crate::log::scan::Scan;
+use crate::log::scan::{Record, Scan};
 use crate::log::{FIRST_RECORD, Log};
 use crate::{OperationId, StoreError};
 
@@ -47,24 +46,20 @@ impl<'a> Inventory<'a> {
         mut progress: impl FnMut(u64),
     ) -> Result<Self, StoreError> {
         let (mut objects, mut marks) = (HashMap::<Key, Placed>::new(), vec![]);
-        let newer = || StoreError::NewerFormat { path: log.path.clone() };
         let mut scan = Scan::new(log, FIRST_RECORD);
         while let Some(stretch) = scan.next()?.filter(|it| it.range.start < end) {
             let range = stretch.range;
             progress(range.end);
             let mark = match stretch.record {
-                Some((RecordKind::Object, payload)) => {
-                    let stored = Stored::parse(payload).ok_or_else(newer)?;
+                Some(Record::Object(stored, _)) => {
                     let base = stored.base.and_then(|base| objects.get(&base));
                     let family = base.map_or(objects.len() as u32, |base| base.family);
                     let len = (range.end - range.start) as u32;
                     objects.insert(stored.key, Placed { start: range.start, len, family });
                     continue;
                 }
-                Some((RecordKind::Commit, _)) => Mark::Commit,
-                Some((RecordKind::Seal, id)) => {
-                    Mark::Seal(OperationId(id.try_into().map_err(|_| newer())?))
-                }
+                Some(Record::Commit(_)) => Mark::Commit,
+                Some(Record::Seal(id)) => Mark::Seal(id),
                 None => Mark::Bad,
             };
             marks.push((range, mark));

@@ -181,7 +181,7 @@ fn a_commit_that_is_healed_from_the_index_holds_only_the_revisions_that_it_made(
     let (mut operation, state) = (operation(&store, ""), store.skill(&notes()).unwrap().state);
     operation.changes.push(Change::new(notes(), Action::Reset, state));
     store.batch(&folder.owner).commit(Commit { operation, revisions: vec![] }).unwrap();
-    store.close(&[]);
+    store.close();
     let (mut log, commits) = (folder.read("log"), folder.records(b'C'));
     log[commits[1].clone()].fill(0xaa);
     folder.write("log", &log);

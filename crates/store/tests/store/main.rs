@@ -85,7 +85,7 @@ impl Folder {
             batch.commit(Commit { operation, revisions: vec![revision] }).unwrap();
         }
         let head = store.head().unwrap().unwrap();
-        store.close(&[]);
+        store.close();
         head
     }
 

@@ -85,7 +85,9 @@ fn a_snapshots_file_is_lost_and_not_withheld_if_the_log_or_the_index_shows_that_
 fn a_purge_leaves_no_memo_on_disk_even_if_the_store_is_never_closed() {
     let folder = Folder::new();
     folder.install(&["secret", "two"]);
-    folder.open().close(&[(notes(), b"secret".to_vec())]);
+    let store = folder.open();
+    store.update_index(&[(notes(), b"secret".to_vec())]);
+    store.close();
     let has_secret = |path| fs_err::read(path).unwrap().windows(6).any(|it| it == b"secret");
     assert!(has_secret(folder.path("index.redb")));
 

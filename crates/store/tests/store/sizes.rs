@@ -32,7 +32,7 @@ fn a_chain_of_deltas_starts_anew_before_it_is_longer_than_a_reader_follows() {
     }
     rewrite.add_commit(Commit { operation: first, revisions: vec![] }).unwrap();
     rewrite.switch().unwrap();
-    store.close(&[]);
+    store.close();
 
     assert_eq!([&installed, &imported].map(|it| stored_whole(it, &versions)), [2, 2]);
 }
@@ -97,7 +97,7 @@ fn an_index_too_large_to_hold_back_is_written_by_an_owner_and_never_by_a_reader(
     let store = Store::open_read_only(&folder.path("")).unwrap();
 
     assert_eq!(store.operation(10).unwrap().1.message, Some(message));
-    store.close(&[]);
+    store.close();
     assert!(!folder.path("index.redb").exists());
 }
 

@@ -1,6 +1,6 @@
 //! The same objects that the commands print with `--json`.
 
-use anyy_library::{History, List, ListAt, SkillName, Status, Statuses};
+use anyy_library::{History, List, ListAt, Status, StatusAmong};
 use axum::Json;
 use axum::response::IntoResponse;
 use serde::Deserialize;
@@ -8,9 +8,6 @@ use serde::Deserialize;
 use super::{flag, query};
 use crate::dashboard::refused::{Answer, Refused};
 use crate::dashboard::visit::Visit;
-
-/// Up to this many skills are looked at one by one, which lets a change in between any two.
-const FEW: usize = 100;
 
 #[derive(Deserialize)]
 struct Wanted {
@@ -42,30 +39,9 @@ pub(crate) fn status(visit: &Visit) -> Answer {
             let parse = |name: &str| {
                 name.parse().map_err(|why| Refused::malformed(format!("the name {name:?} {why}")))
             };
-            edits_among(visit, names.split(',').map(parse).collect::<Answer<_>>()?)?
+            visit
+                .send(StatusAmong { names: names.split(',').map(parse).collect::<Answer<_>>()? })?
         }
     };
     Ok(Json(statuses).into_response())
-}
-
-/// A name that is not that of an installed skill has no edits.
-pub(crate) fn edits_among(visit: &Visit, mut names: Vec<SkillName>) -> Answer<Statuses> {
-    names.sort();
-    let mut skills = vec![];
-    // One folder that cannot be read fails the look at all, and must not hide the others' edits.
-    if names.len() > FEW
-        && let Ok(all) = visit.send(Status::default())
-    {
-        skills = all.skills;
-        skills.retain(|it| names.binary_search(&it.name).is_ok());
-        return Ok(Statuses { skills });
-    }
-    for name in names {
-        match visit.send(Status { name: Some(name.to_string()) }) {
-            Ok(found) => skills.extend(found.skills),
-            Err(refused) if refused.status.is_client_error() => {}
-            Err(failed) => return Err(failed),
-        }
-    }
-    Ok(Statuses { skills })
 }

@@ -169,13 +169,13 @@ fn row(cells: [Cell<'_>; 2]) -> Markup {
 }
 
 fn text(line: &Line) -> Markup {
-    let (body, end) = match (line.text.strip_suffix("\r\n"), line.text.strip_suffix('\n')) {
-        (Some(body), _) => (body, Some("CRLF")),
-        (None, Some(body)) => (body, None),
-        (None, None) => (&*line.text, Some("no newline")),
+    let (body, end) = line.split();
+    let end = match end {
+        "\r\n" => Some("CRLF"),
+        "" => Some("no newline"),
+        _ => None,
     };
-    let words = line.words.iter().map(|it| it.start.min(body.len())..it.end.min(body.len()));
-    let mut words: Vec<_> = words.filter(|it| !it.is_empty() && body.len() <= LINE_BYTES).collect();
+    let mut words = Vec::from_iter(line.words_before_end().filter(|_| body.len() <= LINE_BYTES));
     // Changed words with one space between them read as one change.
     words.dedup_by(|next, last| {
         let is_joined = matches!(&body[last.end..next.start], "" | " ");

@@ -2,12 +2,11 @@
 //!
 //! Each page observes the skill first, and its form is refused if that has since changed.
 
-use anyy_library::{Error, Label, Observation, Observe, Rev, Side, Status, some_of};
+use anyy_library::{Error, Observation, Observe, Rev, RollbackTarget, Side, Status, some_of};
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::frame::{Frame, Tab};
-use super::history;
 use crate::dashboard::markup::text::visible;
 use crate::dashboard::markup::url::Url;
 use crate::dashboard::markup::{diff, icons, parts};
@@ -56,7 +55,7 @@ fn unsaved(visit: &Visit, frame: &Frame, expected: &Observation) -> Answer<Marku
         @if !edits.unstorable.is_empty() {
             (parts::note("care", html! { "History cannot hold " (visible(&some_of(&edits.unstorable))) }))
         }
-        (diff::render(&diffed.files, Some(&whole.with("from", Rev::Current).with("to", "disk"))))
+        (diff::render(&diffed.files, Some(&whole.with("from", Rev::Current).with("to", Side::DISK))))
     })
 }
 
@@ -69,14 +68,7 @@ fn target(visit: &Visit, frame: &Frame, to: Option<String>) -> Answer<Rev> {
             rev => Ok(rev),
         };
     }
-    let revisions = history::load(visit, frame, 0)?.revisions;
-    let find = |id| revisions.iter().find(|it| Some(it.id) == id);
-    let last = find(frame.skill.revision).ok_or_else(|| Error::NotManaged(frame.name().clone()))?;
-    let target = if frame.skill.removed { Some(last) } else { find(last.parent) };
-    target.map(|it| Rev::Number(it.number)).ok_or_else(|| {
-        let (name, current) = (frame.name().clone(), Label { id: last.id, number: last.number });
-        Error::NoPreviousRevision { name, current, has_edits: frame.has_edits }.into()
-    })
+    Ok(Rev::Number(visit.send(RollbackTarget { name: frame.name().to_string() })?.number))
 }
 
 fn preview(visit: &Visit, frame: &Frame, expected: &Observation, to: Rev) -> Answer<Markup> {
@@ -105,6 +97,6 @@ fn preview(visit: &Visit, frame: &Frame, expected: &Observation, to: Rev) -> Ans
                 a.button href=(history) { "Cancel" }
             }
         }
-        (diff::render(&diffed.files, Some(&whole.with("from", "disk").with("to", &to))))
+        (diff::render(&diffed.files, Some(&whole.with("from", Side::DISK).with("to", &to))))
     })
 }

@@ -18,8 +18,6 @@ use crate::dashboard::markup::{diff, icons};
 use crate::dashboard::refused::Answer;
 use crate::dashboard::visit::Visit;
 
-const DISK: &str = "disk";
-
 #[derive(Deserialize)]
 struct Wanted {
     page: Option<usize>,
@@ -61,10 +59,7 @@ pub(crate) fn compare(visit: &Visit) -> Answer {
     let content = load(visit, &frame, 0).and_then(|timeline| {
         let usual = latest_step(&frame, &timeline);
         let (from, to) = (from.unwrap_or(usual.0), to.unwrap_or(usual.1));
-        let side = |text: &str| match text {
-            DISK => Ok(Side::Disk),
-            _ => visit.rev(text).map(Side::Revision),
-        };
+        let side = |text: &str| Side::parse(text, |time| visit.time(time));
         let request = diff::request(frame.name(), side(&from)?, side(&to)?);
         let diffed = visit.send(Diff { path: path.clone(), ..request })?;
         let here = Url::skill(frame.name(), "/diff").with("from", &from).with("to", &to);
@@ -97,7 +92,7 @@ fn latest_step(frame: &Frame, timeline: &Timeline) -> (String, String) {
 /// A live one takes effect as soon as a side is chosen.
 fn chooser(timeline: &Timeline, [from, to]: [&str; 2], is_live: bool) -> Markup {
     let mut sides =
-        Vec::from_iter((!timeline.removed).then(|| (DISK.to_owned(), " (its folder now)")));
+        Vec::from_iter((!timeline.removed).then(|| (Side::DISK.to_owned(), " (its folder now)")));
     sides.extend(timeline.revisions.iter().map(|it| {
         let remark = if it.kind == Kind::Snapshot { " (snapshot)" } else { "" };
         (format!("v{}", it.number), if it.current { " (current)" } else { remark })

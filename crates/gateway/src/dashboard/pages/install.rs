@@ -3,8 +3,8 @@
 //! Nothing is kept between requests: the page holds the package's bytes, and sends them each time.
 
 use anyy_library::{
-    Action, ChangeView, Effect, FileFacts, Inspect, Inspection, Install, Observation, Observe,
-    Outcome, Rev, Side, SkillName, View, readable, some_of,
+    Action, ChangeView, Effect, Error, FileFacts, Inspect, Inspection, Install, Observation,
+    Observe, Outcome, Rev, Side, SkillName, View, readable, some_of,
 };
 use axum::response::IntoResponse;
 use maud::{Markup, html};
@@ -77,7 +77,10 @@ fn sound(
     };
     let (Outcome { changes, notices, .. }, replaces) = match try_out(false) {
         Ok(outcome) => (outcome, false),
-        Err(_) => (try_out(true)?, true),
+        Err(
+            Error::AlreadyInstalled { .. } | Error::InTheWay { .. } | Error::WouldReplaceEdits(_),
+        ) => (try_out(true)?, true),
+        Err(error) => return Err(error.into()),
     };
     let before =
         changes.iter().find(|it| it.previous.is_some() && replaces).map(|it| match it.action {

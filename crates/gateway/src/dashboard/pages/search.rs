@@ -1,12 +1,11 @@
 //! Which skills the catalog's search and filters find.
 
-use anyy_library::{List, Listed, Source, phrases};
+use anyy_library::{List, Listed, Source, StatusAmong, phrases};
 use axum::Json;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::dashboard::api::reads::edits_among;
 use crate::dashboard::refused::{Answer, Refused};
 use crate::dashboard::visit::Visit;
 
@@ -103,8 +102,8 @@ fn is_in(skill: &Listed, state: &str) -> bool {
 
 pub(super) fn edited<'a>(visit: &Visit, rows: &[Row<'a>]) -> Answer<Vec<Row<'a>>> {
     let managed = rows.iter().copied().filter(|(it, _)| it.source == Source::Managed);
-    let edits =
-        edits_among(visit, managed.clone().map(|(it, _)| it.name.clone()).collect())?.skills;
+    let names = managed.clone().map(|(it, _)| it.name.clone()).collect();
+    let edits = visit.send(StatusAmong { names })?.skills;
     Ok(managed
         .filter(|(it, _)| edits.binary_search_by_key(&&it.name, |it| &it.name).is_ok())
         .collect())

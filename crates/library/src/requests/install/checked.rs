@@ -1,6 +1,5 @@
 //! Validating packages, and judging what installing one would do.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,7 +10,7 @@ use anyy_package::Package;
 use anyy_store::{Action, Store, Tree, TreeId};
 
 use crate::checkout::{Checkout, Presence};
-use crate::{Client, Error, Label, Notice, Result, parallel, source};
+use crate::{Client, Error, Label, Notice, Result, news, parallel, source};
 
 /// Past this much content, packages are read a second time rather than held in memory.
 const HELD_BYTES: u64 = 20 << 20;
@@ -27,8 +26,8 @@ pub(crate) struct Checked<'a> {
     pub(super) tree: Tree,
     pub(super) tree_id: TreeId,
     pub(super) sha256: [u8; 32],
-    pub(super) notices: Vec<Notice>,
-    pub(super) held: Option<Package>,
+    notices: Vec<Notice>,
+    held: Option<Package>,
 }
 
 /// Validates every package before anything is touched, and names each one that is refused.
@@ -105,15 +104,31 @@ impl<'a> Checked<'a> {
         })
     }
 
-    pub(super) fn contents(&self, client: &Client) -> Result<Cow<'_, Package>> {
-        if let Some(held) = &self.held {
-            return Ok(Cow::Borrowed(held));
-        }
-        let package = source::open(client, self.path)?;
+    /// Reads the package again, unless it is held.
+    pub(super) fn take_package(&mut self, client: &Client) -> Result<Package> {
+        let package = self.held.take().map_or_else(|| source::open(client, self.path), Ok)?;
         if package.sha256 != self.sha256 {
             return Err(Error::PackageChanged(self.path.to_owned()));
         }
-        Ok(Cow::Owned(package))
+        Ok(package)
+    }
+
+    /// What to tell of doing what [`Self::decide`] gave.
+    pub(super) fn take_notices(
+        &mut self,
+        client: &Client,
+        store: &Store,
+        action: Option<Action>,
+        old: &Checkout,
+    ) -> Result<Vec<Notice>> {
+        let mut notices = std::mem::take(&mut self.notices);
+        notices.extend(Notice::if_disabled(&self.name, store.skill(&self.name)?.state));
+        if action == Some(Action::Replaced) {
+            let package = self.take_package(client)?;
+            notices.extend(news::notices(store, old, &self.name, &package.files, &self.tree));
+            self.held = Some(package);
+        }
+        Ok(notices)
     }
 
     /// What installing would do, if anything, and the checkout that it would do it to.

@@ -6,7 +6,7 @@ use anyy_store::{Action, Kind};
 use super::checked::{Checked, size_of_files};
 use crate::change::{Put, Target, TargetRevision, Transaction};
 use crate::checkout::Checkout;
-use crate::{Result, news, source};
+use crate::{Result, source};
 
 /// Small packages are stored and staged together, up to this much content.
 const LOT_BYTES: u64 = 2 << 20;
@@ -26,7 +26,7 @@ pub(crate) fn install_all(
 ) -> Result<()> {
     let (client, total) = (transaction.client, packages.len());
     let (mut lot, mut lot_bytes) = (vec![], 0);
-    for (done, checked) in packages.into_iter().enumerate() {
+    for (done, mut checked) in packages.into_iter().enumerate() {
         client.progress("Installing", done, total);
         let (action, old) = checked.decide(client, transaction.store(), force)?;
         let bytes = size_of_files(&checked.tree) + size_of_files(&old.tree);
@@ -35,10 +35,12 @@ pub(crate) fn install_all(
             put_lot(transaction, &std::mem::take(&mut lot))?;
             lot_bytes = 0;
         }
-        transaction.outcome.notices.extend(checked.notices.iter().cloned());
-        transaction.tell_if_disabled(&checked.name)?;
+        let notices = checked.take_notices(client, transaction.store(), action, &old)?;
+        transaction.outcome.notices.extend(notices);
         match action {
-            Some(action) => lot.push(Ready::new(transaction, checked, action, old)?),
+            Some(action) => {
+                lot.push(Ready { package: checked.take_package(client)?, checked, action, old });
+            }
             None => transaction.unchanged(&checked.name)?,
         }
         lot_bytes += bytes;
@@ -51,26 +53,7 @@ fn put_lot(transaction: &mut Transaction<'_>, lot: &[Ready<'_>]) -> Result<()> {
     transaction.put_all(puts)
 }
 
-impl<'a> Ready<'a> {
-    /// Tells what is new in a replacement.
-    fn new(
-        transaction: &mut Transaction<'_>,
-        mut checked: Checked<'a>,
-        action: Action,
-        old: Checkout,
-    ) -> Result<Self> {
-        let package = match checked.held.take() {
-            Some(package) => package,
-            None => checked.contents(transaction.client)?.into_owned(),
-        };
-        if action == Action::Replaced {
-            let (store, Checked { name, tree, .. }) = (transaction.store(), &checked);
-            let news = news::notices(store, &old, name, &package.files, tree);
-            transaction.outcome.notices.extend(news);
-        }
-        Ok(Self { checked, package, action, old })
-    }
-
+impl Ready<'_> {
     fn to_put(&self, transaction: &Transaction<'_>) -> Result<Put<'_>> {
         let Self { checked, package, action, old } = self;
         let revision = match transaction.state(&checked.name)?.revision {

@@ -10,7 +10,7 @@ pub(super) use checked::Checked;
 use checked::check_all;
 pub(super) use lots::install_all;
 
-use crate::{ChangeView, Client, Notice, Outcome, Reload, Request, Result, news};
+use crate::{ChangeView, Client, Outcome, Reload, Request, Result};
 
 /// Installs ZIP packages, all in one operation or none at all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ impl Request for Install {
         }
         let packages = check_all(client, &self.packages)?;
         if self.dry_run {
-            return client.read(|store| preview(client, store, &packages, self.force));
+            return client.read(|store| preview(client, store, packages, self.force));
         }
         client.change("installing", self.message, |transaction| {
             // So that a refusal of the last comes before anything is staged for the first.
@@ -52,30 +52,20 @@ impl Request for Install {
 fn preview(
     client: &Client,
     store: &Store,
-    packages: &[Checked<'_>],
+    packages: Vec<Checked<'_>>,
     force: bool,
 ) -> Result<Outcome> {
     let reload = if client.resident.is_some() { Reload::Skipped } else { Reload::Offline };
     let mut outcome = Outcome { reload, ..Outcome::default() };
-    for package in packages {
+    for mut package in packages {
         let name = package.name.clone();
         let state = store.skill(&name)?.state;
         let (action, old) = package.decide(client, store, force)?;
-        outcome.notices.extend(package.notices.iter().cloned());
-        outcome.notices.extend(state.disabled.then(|| Notice::still_disabled(&name)));
+        outcome.notices.extend(package.take_notices(client, store, action, &old)?);
         let Some(action) = action else {
             outcome.changes.push(ChangeView::unchanged(store, name, state)?);
             continue;
         };
-        if action == Action::Replaced {
-            outcome.notices.extend(news::notices(
-                store,
-                &old,
-                &name,
-                &package.contents(client)?.files,
-                &package.tree,
-            ));
-        }
         let mut change = Change::new(name, action, state);
         change.state.revision = state.revision.filter(|_| action == Action::Reset);
         let mut view = ChangeView::stored(store, &change)?;
