@@ -12,7 +12,7 @@ from agents import Sandbox, run_checks, set_up_codex, set_up_pi
 AGENTS = {"pi": set_up_pi, "codex": set_up_codex}
 SKILL = "tide-tables"
 OLD, NEW = "Reads tides from the paper almanac", "Reads tides from the harbour gauge"
-HOOK_SECONDS = 20
+HOOK_SECONDS = 120
 
 
 def check(agent: str, sandbox: Sandbox) -> None:

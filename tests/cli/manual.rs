@@ -8,21 +8,24 @@ use std::path::Path;
 use crate::support::{Run, TestHome, files_in};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const PAGES: &[&str] = &[
-    "README.md",
-    "docs/agents.md",
-    "docs/audit.md",
-    "docs/changes.md",
-    "docs/discovery.md",
-    "docs/hand-edits.md",
-    "docs/store.md",
-];
+
+/// The name and the text of the README and of each page in `docs/`.
+fn pages() -> impl Iterator<Item = (String, String)> {
+    let names =
+        files_in(&Path::new(ROOT).join("docs")).into_keys().filter(|it| it.ends_with(".md"));
+    let names = names.map(|it| format!("docs/{it}")).chain(["README.md".into()]);
+    names.map(|it| (it.clone(), fs_err::read_to_string(Path::new(ROOT).join(it)).unwrap()))
+}
+
+/// The lines of the code blocks that open with `fence`.
+fn blocks<'a>(page: &'a str, fence: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split(fence).skip(1).flat_map(|rest| rest.split_once("```").unwrap().0.lines())
+}
 
 /// Each command of a page, with the lines that it should print.
 fn session(page: &str) -> Vec<(&str, Vec<&str>)> {
-    let blocks = page.split("```console\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
     let mut steps: Vec<(&str, Vec<&str>)> = vec![];
-    for line in blocks.flat_map(str::lines) {
+    for line in blocks(page, "```console\n") {
         match line.strip_prefix("$ ") {
             Some(command) => steps.push((command, vec![])),
             None => steps.last_mut().unwrap().1.push(line),
@@ -55,9 +58,9 @@ fn the_examples_print_what_the_manual_shows() {
     let root = Path::new(ROOT);
     let programs = Path::new(env!("CARGO_BIN_EXE_anyy")).parent().unwrap().display();
     let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
-    for name in PAGES {
-        let page = fs_err::read_to_string(root.join(name)).unwrap();
-        assert!(!session(&page).is_empty(), "{name} has no examples");
+    let pages = Vec::from_iter(pages().filter(|(_, page)| !session(page).is_empty()));
+    assert!(pages.iter().any(|(name, _)| name == "README.md"));
+    for (name, page) in pages {
         let home = TestHome::new();
         for (file, (bytes, _)) in files_in(&root.join("examples")) {
             let copy = home.work().join("examples").join(file);
@@ -73,6 +76,23 @@ fn the_examples_print_what_the_manual_shows() {
             home.wait(60);
         }
     }
+}
+
+/// Those that cannot be run here, since they need a network, a key or another program.
+#[test]
+fn the_other_examples_use_only_commands_and_options_that_exist() {
+    let (home, mut checked) = (TestHome::offline(), 0);
+    for (name, page) in pages().filter(|(name, _)| name != "docs/commands.md") {
+        for line in blocks(&page, "```sh\n").filter_map(|line| line.strip_prefix("anyy ")) {
+            let words = line.split(['#', '|', '>', '<']).next().unwrap();
+            let mut shell = home.program("sh");
+            shell.args(["-c", &format!("\"$0\" {words} --help"), env!("CARGO_BIN_EXE_anyy")]);
+            let run = Run::from(shell.output().unwrap());
+            assert!(run.stdout.contains("Usage:"), "in {name}, `anyy {line}`: {}", run.stderr);
+            checked += 1;
+        }
+    }
+    assert!(checked > 10, "only {checked} were found");
 }
 
 #[test]
