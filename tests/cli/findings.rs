@@ -168,6 +168,8 @@ fn an_allowed_tool_is_found_however_the_yaml_spells_it() {
     let broken = "description: Use when: the YAML is not strict";
     for keys in [
         format!("{broken}\n\"allowed-tools\": Bash"),
+        format!("{broken}\ntools: &tools Bash\nallowed-tools: *tools"),
+        format!("{broken}\n<<: {{ allowed-tools: Bash }}"),
         format!("{broken}\nallowed-tools: Bash\nand some stray words"),
         "description: x\ntools: &tools Bash\nallowed-tools: *tools".into(),
         "description: x\ntools: &tools [Bash]\nallowed-tools: *tools".into(),
@@ -182,12 +184,36 @@ fn an_allowed_tool_is_found_however_the_yaml_spells_it() {
 }
 
 #[test]
+fn a_fault_within_tools_or_hooks_hides_none_of_them() {
+    let found_in = |topic, keys: &str| {
+        found(topic, "SKILL.md", &format!("---\ndescription: x\n{keys}\nname: notes\n---\n"))
+    };
+
+    assert_eq!(
+        found_in("allowed_tools", "allowed-tools: Bash(git commit -m fix: *), Write"),
+        ["3 allowed_tool Bash(git commit -m fix: *)", "3 allowed_tool Write"]
+    );
+    assert_eq!(found_in("allowed_tools", "allowed-tools: *"), ["3 allowed_tool *"]);
+    assert_eq!(
+        found_in("commands", "hooks:\n- matcher: a: b\n  command: echo a: b\n- command: next"),
+        ["5 hook echo a: b", "6 hook next"]
+    );
+    for fault in ["note: a: b", "note: a: b\n  and more"] {
+        let keys = format!("a/b: &h\n  Stop:\n  - command: echo\n{fault}\nhooks: *h");
+        assert_eq!(found_in("commands", &keys), ["5 hook echo"], "{fault}");
+    }
+}
+
+#[test]
 fn aliases_that_multiply_are_followed_only_so_far() {
     let level = |at: usize| format!("l{at}: &l{at} [{}]\n", format!("*l{},", at - 1).repeat(9));
     let levels = String::from_iter((1..30).map(level));
     let nested = format!("---\nl0: &l0 x\n{levels}allowed-tools: [*l29, Bash]\n---\n");
 
-    assert_eq!(found("allowed_tools", "a/skill.md", &nested), ["32 allowed_tool Bash"]);
+    assert_eq!(
+        found("allowed_tools", "a/skill.md", &nested),
+        ["32 allowed_tool *alias", "32 allowed_tool Bash"]
+    );
 }
 
 #[test]

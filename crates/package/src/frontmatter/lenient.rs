@@ -19,15 +19,19 @@ pub(super) fn read(text: &str, first_line: usize) -> Result<Vec<Field>, Frontmat
     sections(text, first_line).iter().map(Section::field).collect()
 }
 
-/// Each top-level key as a document of its own, with its line. Stray text below a key is left out,
-/// so that it cannot hide the value.
+/// Each top-level key as a document of its own, with its line. So is stray text below a key, which
+/// then cannot hide that key's value.
 pub(crate) fn each_key_alone(text: &str, first_line: usize) -> Vec<(String, usize)> {
-    let alone = |mut section: Section<'_>| {
-        let is_stray = |line: &&str| line.starts_with(char::is_alphabetic);
-        section.rest.truncate(section.rest.iter().take_while(|it| !is_stray(it)).count());
-        (section.to_yaml(), section.line)
-    };
-    sections(text, first_line).into_iter().map(alone).collect()
+    let mut documents: Vec<(String, usize)> = vec![];
+    for section in sections(text, first_line) {
+        for (text, line) in section.to_yaml().split_inclusive('\n').zip(section.line..) {
+            match documents.last_mut() {
+                Some((open, _)) if !text.starts_with(char::is_alphanumeric) => open.push_str(text),
+                _ => documents.push((text.to_owned(), line)),
+            }
+        }
+    }
+    documents
 }
 
 fn sections(text: &str, first_line: usize) -> Vec<Section<'_>> {

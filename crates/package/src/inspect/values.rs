@@ -8,6 +8,11 @@ use serde_saphyr::granit_parser::{Event, Parser};
 
 use crate::frontmatter::{Block, MAX_EXPANDED_BYTES, each_key_alone};
 
+/// Each costs one more reading of the text.
+const MAX_FAULTS: usize = 16;
+/// Stands for an alias that is too large to follow, so that it still shows.
+const UNFOLLOWED: &str = "*alias";
+
 /// Takes the collections around a value, its text, and the line on which that is written.
 type Visit<'a> = &'a mut dyn FnMut(&[Level], &str, usize);
 
@@ -28,27 +33,62 @@ enum Step {
 
 /// A value may be visited twice.
 pub(super) fn each_value(block: &Block<'_>, visit: Visit<'_>) {
-    let mut allowance = MAX_EXPANDED_BYTES;
-    let mut read = |yaml: &str, line| {
-        let (steps, is_whole) = steps(yaml, line, &mut allowance);
+    let mut read = |yaml: &str, line, allowance: &mut usize| {
+        let (steps, is_whole) = forgiving_steps(yaml, line, allowance);
         walk(steps, visit);
         is_whole
     };
-    if !read(&block.text, block.first_line) {
-        // Agents forgive a fault in one key, such as a colon in the description.
+    let [mut for_all, mut for_keys] = [MAX_EXPANDED_BYTES; 2];
+    if !read(&block.text, block.first_line, &mut for_all) {
         for (yaml, line) in each_key_alone(&block.text, block.first_line) {
-            read(&yaml, line);
+            read(&yaml, line, &mut for_keys);
         }
     }
 }
 
-/// The steps of `yaml` as far as it can be read, and whether that is all of it. An alias repeats
-/// the steps of its anchor while the `allowance` of bytes lasts, which it does if the skill installs.
-fn steps(yaml: &str, first_line: usize, allowance: &mut usize) -> (Vec<Step>, bool) {
+/// Agents forgive a fault such as a colon in a description, and take the value as plain text. If
+/// that does not mend `yaml`, these are its steps as far as it can be read, and `false`.
+fn forgiving_steps(yaml: &str, first_line: usize, allowance: &mut usize) -> (Vec<Step>, bool) {
+    let before = *allowance;
+    let (as_written, fault) = steps(yaml, first_line, allowance);
+    let Some(mut fault) = fault else { return (as_written, true) };
+    let mut lines = Vec::from_iter(yaml.split('\n').map(String::from));
+    for _ in 0..MAX_FAULTS {
+        let Some(line) = lines.get_mut(fault.wrapping_sub(1)) else { break };
+        let Some(quoted) = with_quoted_value(line) else { break };
+        *line = quoted;
+        let mut left = before;
+        match steps(&lines.join("\n"), first_line, &mut left) {
+            (steps, None) => {
+                *allowance = left;
+                return (steps, true);
+            }
+            (_, Some(next)) if next > fault => fault = next,
+            _ => break,
+        }
+    }
+    (as_written, false)
+}
+
+/// `None` unless the line has a value, after a key or a list's dash.
+fn with_quoted_value(line: &str) -> Option<String> {
+    let item = line.trim_start().strip_prefix("- ");
+    let entry = item.unwrap_or(line).trim_start().split_once(": ");
+    let after_key = entry.filter(|(key, _)| !key.contains(['(', ' '])).map(|(_, value)| value);
+    let value = after_key.or(item).filter(|it| !it.trim().is_empty())?;
+    Some(format!("{}'{}'", &line[..line.len() - value.len()], value.replace('\'', "''")))
+}
+
+/// The steps of `yaml` as far as it can be read, and the line of its first fault. An alias repeats
+/// the steps of its anchor, while the `allowance` of bytes lasts.
+fn steps(yaml: &str, first_line: usize, allowance: &mut usize) -> (Vec<Step>, Option<usize>) {
     let (mut steps, mut open, mut bytes) = (vec![], vec![], 0);
     let mut anchors: HashMap<usize, (Range<usize>, usize)> = HashMap::new();
     for parsed in Parser::new_from_str(yaml) {
-        let Ok((event, span)) = parsed else { return (steps, false) };
+        let (event, span) = match parsed {
+            Ok(parsed) => parsed,
+            Err(fault) => return (steps, Some(fault.marker().line())),
+        };
         let line = first_line + span.start.line() - 1;
         let start = (steps.len(), bytes);
         let finished = match event {
@@ -78,7 +118,7 @@ fn steps(yaml: &str, first_line: usize, allowance: &mut usize) -> (Vec<Step>, bo
                         steps.extend_from_within(range.clone());
                         (*allowance, bytes) = (*allowance - size, bytes + size);
                     }
-                    None => steps.push(Step::Scalar("".into(), line)),
+                    None => steps.push(Step::Scalar(UNFOLLOWED.into(), line)),
                 }
                 None
             }
@@ -88,7 +128,7 @@ fn steps(yaml: &str, first_line: usize, allowance: &mut usize) -> (Vec<Step>, bo
             anchors.insert(anchor, (first_step..steps.len(), bytes - bytes_before));
         }
     }
-    (steps, true)
+    (steps, None)
 }
 
 fn walk(steps: Vec<Step>, visit: Visit<'_>) {
