@@ -1,8 +1,8 @@
-//! Installing, replacing and rolling back one skill.
+//! Installing, replacing, rolling back and reverting one skill.
 
 use fastrand::Rng;
 
-use crate::measure::{Contender, WARM_UP, compare};
+use crate::measure::{Contender, WARM_UP, compare, run};
 use crate::skill::{LARGEST, SIZES, Size, Skill, mixed};
 use crate::workspace::Workspace;
 
@@ -43,7 +43,7 @@ pub(crate) fn rollback(rng: &mut Rng) {
         versions[1].revise(rng, changed);
         for (version, tag) in versions.iter().zip(["v1", "v2"]) {
             workspace.install_in_both(&workspace.package(version, tag));
-            crate::measure::run(workspace.git(["tag", tag]));
+            run(workspace.git(["tag", tag]));
         }
         let target = |round: usize| ["v1", "v2"][round % 2];
         let ours = |round| {
@@ -68,6 +68,27 @@ pub(crate) fn rollback(rng: &mut Rng) {
         ];
         compare(work, &label(size), rounds(size), Contender::new("anyy", ours), peers);
         workspace.assert_both_have(&versions[(WARM_UP + rounds(size) - 1) % 2]);
+    }
+}
+
+/// Taking back the newest revision, which changed two files.
+pub(crate) fn revert(rng: &mut Rng) {
+    for size in SIZES {
+        let workspace = Workspace::new();
+        let mut versions = [(); 2].map(|()| Skill::new(&mut rng.clone(), "skill", size));
+        versions[1].revise(rng, 2);
+        let [good, bad] = [0, 1].map(|it| workspace.package(&versions[it], it));
+        workspace.install_in_both(&good);
+        let ours = Contender::new("anyy", |_| {
+            run(workspace.anyy(["skills", "install", "--force", &bad]));
+            vec![workspace.anyy(["skills", "revert", "skill", "current"])]
+        });
+        let git = Contender::new("git revert", |_| {
+            workspace.git_install(&bad).into_iter().for_each(run);
+            vec![workspace.git(["revert", "--no-edit", "HEAD"])]
+        });
+        compare("Revert, two files changed", &label(size), rounds(size), ours, vec![git.goal(0.5)]);
+        workspace.assert_both_have(&versions[0]);
     }
 }
 

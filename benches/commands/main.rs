@@ -29,6 +29,7 @@ const GROUPS: &[(&str, Group)] = &[
     ("install", changes::install),
     ("replace", changes::replace),
     ("rollback", changes::rollback),
+    ("revert", changes::revert),
     ("many", changes::install_many),
     ("catalog", catalog::list_and_catalog),
     ("status", catalog::status),

@@ -116,3 +116,13 @@ fn what_takes_no_space_is_spelt_out_unless_it_belongs_to_an_emoji() {
     let expected = ">a&#8203;b&#8288;c&#917618; \u{1f469}\u{200d}\u{1f4bb}<";
     assert!(run.success().stdout.contains(expected), "{}", run.stdout);
 }
+
+#[test]
+fn an_uninstalled_skill_is_listed_as_its_last_revision_says() {
+    let home = TestHome::new();
+    let entry = "---\nname: notes\ndescription: x\ndisable-model-invocation: true\n---\n";
+    home.install(&home.package("notes").file("SKILL.md", entry));
+    home.json(["skills", "uninstall", "notes"]);
+
+    assert_eq!(home.json(["skills", "list", "--removed"])["skills"][0]["model_invocable"], false);
+}

@@ -322,3 +322,16 @@ fn an_external_skill_is_listed_as_it_is_now_whatever_was_cached_of_it() {
     fs_err::remove_file(&entry).unwrap();
     said(Value::Null);
 }
+
+#[test]
+fn a_dropped_in_skill_is_switched_by_its_own_name_and_not_by_its_folders() {
+    let home = TestHome::new();
+    home.install(&home.package("other"));
+    home.edit("folder", "SKILL.md", crate::support::skill_md("notes", "Takes notes"));
+
+    for switch in ["disable", "protect"] {
+        let run = home.run(["skills", switch, "folder"]);
+
+        assert!(run.exits(1).stderr.contains("goes by the name notes"), "{}", run.stderr);
+    }
+}

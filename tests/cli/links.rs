@@ -367,3 +367,17 @@ fn a_copy_that_cannot_give_up_all_its_local_files_keeps_them_all() {
     assert!(run.stderr.contains("it is read-only"), "{}", run.stderr);
     assert_eq!(fs_err::read(copy.join(".env")).unwrap(), b"A=1");
 }
+
+#[test]
+fn many_skills_that_are_blocked_for_one_reason_get_two_lines() {
+    let home = TestHome::new();
+    for name in ["a", "b", "c", "d", "e"] {
+        home.install(&home.package(name));
+        home.write(&format!("agent/{name}/mine.md"), "");
+    }
+
+    let run = home.run(["skills", "link", "--dir", "agent"]);
+
+    let notes = Vec::from_iter(run.success().stderr.lines());
+    assert_eq!(notes[1..], ["note: 4 more are not linked, for the same reason"]);
+}

@@ -35,6 +35,7 @@ mod purge;
 mod rare_errors;
 mod recovery;
 mod reference;
+mod revert;
 mod rollback;
 mod slips;
 mod stats;

@@ -332,3 +332,15 @@ fn every_folder_that_is_refused_is_named_at_once() {
     );
     assert!(!home.work().join("out").exists());
 }
+
+#[test]
+fn litter_among_the_folders_of_a_pattern_is_left_out() {
+    let home = TestHome::new();
+    home.write("skills/notes/SKILL.md", skill_md("notes", "Takes notes"));
+    home.write("skills/__MACOSX/._notes", "");
+
+    let packed = home.json(["skills", "pack", "skills/__MACOSX/", "skills/notes/", "-o", "out/"]);
+
+    assert_eq!(notice_codes(&packed), ["left_out"]);
+    assert_eq!(Vec::from_iter(files_in(&home.work().join("out")).into_keys()), ["notes.zip"]);
+}

@@ -361,3 +361,29 @@ fn a_purge_erases_no_more_than_was_shown() {
     assert_eq!(error.code(), "purge_outdated");
     assert_eq!(view(&home, "config", "v1"), config(SECRET));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_yes_that_was_typed_before_the_question_erases_nothing() {
+    use std::io::Write;
+    let home = TestHome::offline();
+    leak(&home);
+    let (anyy, screen) = (env!("CARGO_BIN_EXE_anyy"), home.path().join("screen"));
+    let (input, mut keyboard) = std::io::pipe().unwrap();
+    // The shell takes the first line, and so the second is waiting when anyy starts.
+    keyboard.write_all(b"go\ny\n").unwrap();
+    let line = format!("read line; exec '{anyy}' store purge deploy config");
+    let mut terminal = home.program("script");
+    terminal.args(["-qfec", &line]).arg(&screen).stdin(input).stdout(std::process::Stdio::null());
+    let mut child = terminal.spawn().unwrap();
+    let is_asking = || fs_err::read_to_string(&screen).is_ok_and(|it| it.contains("[y/N]"));
+    while !is_asking() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+
+    // This fails only if the command has ended, on the earlier answer.
+    let _ = keyboard.write_all(b"n\n");
+
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!(view(&home, "config", "v1"), config(SECRET));
+}

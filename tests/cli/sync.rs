@@ -220,3 +220,30 @@ fn a_sync_tells_of_its_changes_and_then_counts_the_rest() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_faulty_package_as_the_source_is_named_with_its_fault() {
+    let (source, home) = (TestHome::new(), TestHome::new());
+    source.install(&source.package("notes"));
+    home.write("a.lock", &source.run(["skills", "lock"]).stdout);
+    let faulty = home.package("notes").file("SKILL.md", "no frontmatter").zip();
+
+    let run = home.run(["skills", "sync", "a.lock", "--from", &faulty]);
+
+    assert!(run.exits(1).stderr.contains("there is no frontmatter"), "{}", run.stderr);
+}
+
+#[test]
+fn a_sync_folds_its_notices_of_blocked_links() {
+    let (source, home) = (TestHome::new(), TestHome::new());
+    for name in ["a", "b", "c", "d", "e"] {
+        source.install(&source.package(name));
+        home.write(&format!("agent/{name}/mine.md"), "");
+    }
+    home.write("a.lock", &source.run(["skills", "lock"]).stdout);
+    home.json(["skills", "link", "--dir", "agent"]);
+
+    let run = home.run(["skills", "sync", "a.lock", "--from", source.work().to_str().unwrap()]);
+
+    assert_eq!(run.success().stderr.lines().count(), 2, "{}", run.stderr);
+}

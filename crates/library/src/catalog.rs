@@ -10,7 +10,8 @@ use anyy_store::{Ref, RevisionId, SkillState, Store};
 use crate::change::Memos;
 use crate::checkout::Checkout;
 use crate::discovery::{self, Discovered, Found, bundled};
-use crate::entry::{self, Memo, Stamp};
+use crate::entry::{self, Memo};
+use crate::stamp::Stamp;
 use crate::{Client, Listed, Listing, Result, Source, parallel};
 
 /// About how many files can be looked at in the time that it takes to read one.
@@ -142,10 +143,26 @@ fn is_out_of_the_running(skill: &Listed) -> bool {
 pub(crate) fn removed(store: &Store) -> Result<Listing> {
     let skills = store.skills()?.into_iter().filter_map(|(name, skill)| {
         let revision = skill.state.revision.filter(|_| skill.state.removed)?;
-        let description = stored_description(store, &name, revision);
-        Some(Listed { description, ..Listed::managed(name, skill) })
+        Some(stored_row(store, &name, skill.state, revision))
     });
     Ok(Listing { skills: skills.collect(), notices: vec![] })
+}
+
+/// The row of a skill at a stored revision, whatever is on disk.
+pub(crate) fn stored_row(
+    store: &Store,
+    name: &SkillName,
+    state: SkillState,
+    id: RevisionId,
+) -> Listed {
+    let number = store.revision(id).ok().map(|revision| revision.number);
+    let row = Listed::managed(name.clone(), Ref { state, number });
+    match stored_frontmatter(store, name, id) {
+        Ok(it) => {
+            Listed { description: it.description, model_invocable: it.model_invocable, ..row }
+        }
+        Err(problem) => Listed { problem: Some(problem), ..row },
+    }
 }
 
 fn row_of(found: &Found, state: SkillState) -> Listed {

@@ -97,6 +97,8 @@ pub enum Error {
     NoPreviousRevision { name: SkillName, current: Label, has_edits: bool },
     #[error("{revision} of {name} cannot be made current: {problem}")]
     UnusableRevision { name: SkillName, revision: Label, problem: EntryProblem },
+    #[error("{revision} of {name} cannot be reverted: {why}")]
+    CannotRevert { name: SkillName, revision: Label, why: String },
     #[error("{name} cannot be saved: {problem}")]
     UnusableEdits { name: SkillName, problem: EntryProblem },
     #[error("the folder of {name} is missing, or is not a plain folder: {}", folder.display())]
@@ -198,6 +200,7 @@ impl Error {
             Self::AmbiguousRevision { .. } => "ambiguous_revision",
             Self::NoPreviousRevision { .. } => "no_previous_revision",
             Self::UnusableRevision { .. } => "unusable_revision",
+            Self::CannotRevert { .. } => "cannot_revert",
             Self::UnusableEdits { .. } => "unusable_edits",
             Self::NoCheckout { .. } => "no_checkout",
             Self::ReadOnlyFolder(_) => "read_only_folder",
@@ -288,6 +291,9 @@ impl Error {
             Self::UnusableRevision { name, revision, .. } => format!(
                 "its files can still be read, with `anyy skills view {name} FILE_PATH --revision v{}`",
                 revision.number
+            ),
+            Self::CannotRevert { name, .. } => format!(
+                "edit the files by hand and run `anyy skills save {name}`; `anyy skills history {name} --patch` shows what each revision did"
             ),
             Self::UnusableEdits { problem, .. } => problem.hint(),
             Self::NoCheckout { name, .. } => format!("{} puts it back", reset(name)),

@@ -48,7 +48,7 @@
 //! | To | Send |
 //! |---|---|
 //! | Look | [`List`], [`View`], [`Inspect`], [`Status`], [`Diff`], [`History`], [`Catalog`] |
-//! | Change | [`Install`], [`Rollback`], [`Uninstall`], [`Save`], [`SetEnabled`], [`SetProtected`] |
+//! | Change | [`Install`], [`Rollback`], [`Revert`], [`Uninstall`], [`Save`], [`SetEnabled`], [`SetProtected`] |
 //! | Prove | [`AuditLog`], [`ListAt`], [`Export`], [`Verify`], [`ViewExport`], [`Import`] |
 //! | Share | [`Pack`], [`Link`], [`Lock`], [`SyncToLock`], [`GitExport`] |
 //! | Maintain | [`Check`], [`Repair`], [`Stats`], [`Purge`] |
@@ -70,6 +70,7 @@ mod error;
 mod git;
 mod lanes;
 mod line_diff;
+mod line_merge;
 mod links;
 mod lockfile;
 mod manage;
@@ -85,6 +86,7 @@ mod resident;
 mod rpc;
 mod select;
 mod source;
+mod stamp;
 mod sync;
 mod upkeep;
 mod when;

@@ -9,10 +9,10 @@ use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
 
 const CONTEXT_LINES: usize = 3;
 /// After this long on one file, the search for the shortest diff settles for a correct one.
-const PATIENCE: Duration = Duration::from_secs(1);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(1);
 /// The search takes some 50 bytes a line. Past this many on both sides together, it looks only at
 /// what lies between the first and the last difference, and gives up if that has as many.
-const MAX_SEARCHED_LINES: usize = 1_000_000;
+pub(crate) const MAX_SEARCHED_LINES: usize = 1_000_000;
 
 /// A run of changed lines, with a few unchanged ones around it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,7 +88,7 @@ pub(crate) fn compare(old: &str, new: &str, mark_words: bool, room: usize) -> Co
 }
 
 /// As for `patch` and Git, only a line feed ends a line.
-fn lines(text: &str) -> SplitInclusive<'_, char> {
+pub(crate) fn lines(text: &str) -> SplitInclusive<'_, char> {
     text.split_inclusive('\n')
 }
 

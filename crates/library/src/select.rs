@@ -169,6 +169,11 @@ pub(crate) fn path(text: &str) -> Result<SkillPath> {
     SkillPath::normalize(text).map_err(|why| Error::BadPath { path: text.to_owned(), why })
 }
 
+/// By default `SKILL.md`.
+pub(crate) fn path_or_entry_file(text: Option<&str>) -> Result<SkillPath> {
+    text.map_or(Ok(SkillPath::entry_file()), path)
+}
+
 /// The file at `path` in `tree`, which `place` names in an error.
 pub(crate) fn file(tree: &Tree, place: &str, path: &SkillPath) -> Result<TreeEntry> {
     let lacking = || no_such_file(place.into(), path.clone(), tree.files.keys().cloned().collect());

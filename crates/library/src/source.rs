@@ -24,7 +24,7 @@ pub(crate) fn refusal(client: &Client, source: &Path, error: PackageError) -> Er
         Error::GitHubSource(text)
     } else if !path.exists() && is_url(&text) {
         Error::UrlSource(text)
-    } else if is_export(&path, &error) {
+    } else if may_be_of_export(&error) && is_export(&path) {
         Error::ExportSource(source.to_owned())
     } else {
         Error::Package { path: source.to_owned(), source: error.into(), others: vec![] }
@@ -55,12 +55,15 @@ pub(crate) fn is_url(text: &str) -> bool {
     text.contains("://") || text.starts_with("git@")
 }
 
-/// Whether that is why the file at `path` is no package. A pipe has been read already.
-fn is_export(path: &Path, error: &PackageError) -> bool {
+/// Whether the file at `path` starts as an export does. A pipe would have been read already.
+pub(crate) fn is_export(path: &Path) -> bool {
+    path.is_file() && audit::output::start_of(path).is_ok_and(|start| audit::is_export(&start))
+}
+
+/// Whether an export, given as a package, could be refused so.
+pub(crate) fn may_be_of_export(error: &PackageError) -> bool {
     use PackageError::{ArchiveTooLarge, NoSkill, TooManyEntries};
     matches!(error, NoSkill { .. } | ArchiveTooLarge | TooManyEntries)
-        && path.is_file()
-        && audit::output::start_of(path).is_ok_and(|start| audit::is_export(&start))
 }
 
 /// `owner/repo` and its longer forms, unless that is more likely a mistyped path.

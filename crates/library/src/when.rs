@@ -37,6 +37,8 @@ pub fn parse_time(text: &str, now: &ZonedDateTime, edge: DayEdge) -> Result<Time
         }
         _ => match (words.parse::<Timestamp>(), words.contains([' ', 'T', 't'])) {
             (Ok(timestamp), _) => return Ok(timestamp.into()),
+            // These parsers would drop a named zone.
+            _ if words.contains('[') => None,
             (_, true) => words.parse().ok().and_then(second),
             (_, false) => words.parse().ok().and_then(day),
         },
@@ -75,7 +77,9 @@ mod tests {
 
     #[test]
     fn an_ambiguous_or_impossible_time_is_refused() {
-        for text in ["01/02/2027", "3 days", "2027-02-30", "", "soon"] {
+        for text in
+            ["01/02/2027", "3 days", "2027-02-30", "", "soon", "2027-01-31T14:00[Asia/Tokyo]"]
+        {
             assert_eq!(parse(text, DayEdge::End), None, "{text}");
         }
     }

@@ -157,7 +157,7 @@ fn an_earlier_file_that_the_profile_can_make_again_is_replaced_with_a_word_if_it
     let home = history();
     let notices = |options: &[&str]| {
         let exported = home.json([&["audit", "export", "-o", "a.zip"], options].concat());
-        exported["notices"][0]["code"].as_str().map(str::to_owned)
+        crate::support::notice_codes(&exported).last().copied().map(str::to_owned)
     };
 
     assert_eq!([notices(&[]), notices(&["--with-snapshots"])], [None, None]);

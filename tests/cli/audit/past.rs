@@ -126,3 +126,20 @@ fn list_at_says_why_an_entry_file_cannot_be_read() {
     assert!(skills[0]["problem"].as_str().unwrap().contains("was purged"), "{skills}");
     assert_eq!(skills[1]["problem"], Value::Null);
 }
+
+#[test]
+fn an_export_up_to_a_time_warns_of_edits_that_were_recorded_only_later() {
+    let home = TestHome::new();
+    home.install(&home.package("notes"));
+    home.edit("notes", "mine.md", "by hand");
+    home.wait(3 * 24 * 3600);
+    home.install(&home.package("notes").saying("second"));
+
+    for format in ["zip", "git"] {
+        let exported =
+            home.json(["audit", "export", "--at", "yesterday", "--format", format, "-o", format]);
+
+        let codes = crate::support::notice_codes(&exported);
+        assert_eq!(codes, ["unrecorded_edits", "ends_before_evidence"]);
+    }
+}

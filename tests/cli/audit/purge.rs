@@ -137,3 +137,17 @@ fn exporting_over_an_export_from_before_a_purge_leaves_no_copy_of_the_content() 
     assert!(!files.contains_key("a.earlier-1.zip"));
     assert!(!unzip(&files["a.zip"].0).contains_key(&entry_of(KEY)));
 }
+
+#[test]
+fn an_earlier_export_is_not_kept_for_what_was_purged_after_the_new_ones_end() {
+    let home = TestHome::new();
+    let first = home.install(&home.package("notes"))["operation"].take();
+    home.install(&home.package("notes").file("key", "leaked"));
+    home.install(&home.package("notes").saying("third"));
+    home.json(["audit", "export", "-o", "a.zip"]);
+    home.json(["store", "purge", "--yes", "notes", "key"]);
+
+    let exported = home.json(["audit", "export", "--at", first.as_str().unwrap(), "-o", "a.zip"]);
+
+    assert!(exported["kept"].is_null() && !home.work().join("a.earlier-1.zip").exists());
+}

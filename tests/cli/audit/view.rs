@@ -16,7 +16,7 @@ fn an_export_gives_any_file_of_any_revision_and_needs_no_profile() {
         ("notes -r v2", &skill_md("notes", "second")),
         ("notes draft.md -r v3", DRAFT),
         ("tasks list.md", "saved by hand"),
-        ("old -r v1", &skill_md("old", "first")),
+        ("old -r 1", &skill_md("old", "first")),
     ] {
         let run = home.run(format!("audit view a.zip {typed}").split(' '));
         assert_eq!(run.success().stdout, text, "{typed}");

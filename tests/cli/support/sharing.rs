@@ -11,7 +11,9 @@ impl TestHome {
 
     /// Writes a file in the folder that commands run in, and returns its full path.
     pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> String {
-        fs_err::write(self.work().join(name), bytes).unwrap();
+        let path = self.work().join(name);
+        fs_err::create_dir_all(path.parent().unwrap()).unwrap();
+        fs_err::write(path, bytes).unwrap();
         self.at(name)
     }
 

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyy_library::{Error, Import, Imported, some_of};
+use anyy_library::{Action, Effect, Error, Import, Imported, some_of};
 
 use crate::commands::Ran;
 use crate::context::Context;
@@ -57,7 +57,9 @@ fn print(terminal: &mut Terminal, imported: Imported) {
     }));
     for change in &imported.outcome.changes {
         let name = Text::plain("  ").and(STRONG, &change.name).and(PLAIN, ' ');
-        terminal.line(name.then(phrases::change(change)));
+        let is_also_off = !change.enabled && change.action != Effect::Did(Action::Disabled);
+        let state = if is_also_off { ", disabled" } else { "" };
+        terminal.line(name.then(phrases::change(change)).and(PLAIN, state));
     }
     terminal.line(Text::plain("Head: ").and(CAUTION, imported.head));
     if !imported.withheld.is_empty() {

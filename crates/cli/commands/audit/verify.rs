@@ -11,7 +11,8 @@ use crate::output::{Terminal, Text, phrases};
 #[derive(clap::Args)]
 #[command(after_help = "\
 It needs no profile. Alone it proves that the export is whole and agrees with itself, which a \
-history that was made up afresh also does: --extends and --signers rule that out.
+history that was made up afresh also does: --extends shows that an earlier head is unaltered, \
+and --signers who vouches for it.
 
 Example:
   anyy audit verify audit.zip

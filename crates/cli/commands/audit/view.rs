@@ -31,6 +31,7 @@ pub(crate) struct Arguments {
 fn number(text: &str) -> Result<u64, &'static str> {
     match Rev::parse(text, |time| Err(Error::BadTime(time.into()))) {
         Ok(Rev::Number(number)) => Ok(number),
+        _ if let Ok(number) = text.trim().parse() => Ok(number),
         _ => Err("give a number such as v3; the export's REPORT.txt lists them"),
     }
 }

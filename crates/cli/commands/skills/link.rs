@@ -103,9 +103,16 @@ fn show(terminal: &mut Terminal, linked: Linked, lines: Vec<Text>) -> Exit {
     let exit = if linked.unfinished { Exit::Unfinished } else { Exit::Done };
     terminal.show(linked, |terminal, linked| {
         lines.into_iter().for_each(|line| terminal.line(line));
-        terminal.folded_notices(&linked.notices, "moved_aside", |more| {
-            format!("{more} more folders were moved to the profile's kept/")
-        });
+        let Linked { blocked, notices, .. } = linked;
+        if blocked.len() > 1 && blocked.iter().all(|it| it.reason == blocked[0].reason) {
+            terminal.folded_notices(&notices, "link_blocked", |more| {
+                format!("{more} more are not linked, for the same reason")
+            });
+        } else {
+            terminal.folded_notices(&notices, "moved_aside", |more| {
+                format!("{more} more folders were moved to the profile's kept/")
+            });
+        }
     });
     exit
 }

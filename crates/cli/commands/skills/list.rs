@@ -46,7 +46,7 @@ fn print(
         table::print(terminal, headings, skills.iter().map(row).collect());
     }
     terminal.notices(&notices);
-    if skills.iter().any(|it| !it.trusted) {
+    if skills.iter().any(|it| !it.trusted && !it.shadowed) {
         terminal.hint(super::trust::HINT);
     } else if matches!(&skills[..], [only] if only.source == Source::Bundled) {
         terminal.hint("install a skill with `anyy skills install FILE.zip`");

@@ -8,6 +8,7 @@ mod list;
 mod lock;
 mod pack;
 mod reload;
+mod revert;
 mod rollback;
 mod roots;
 mod save;
@@ -37,6 +38,8 @@ pub(crate) enum Command {
     Install(install::Arguments),
     /// Return a skill to an earlier revision, or restore an uninstalled one
     Rollback(rollback::Arguments),
+    /// Take back what one revision changed, and keep what came after it
+    Revert(revert::Arguments),
     /// Remove a skill, keeping its history, hand edits and local files
     Uninstall(uninstall::Arguments),
     /// Turn a disabled skill on again
@@ -89,6 +92,7 @@ impl Command {
             Self::Pack(arguments) => arguments.run(context, terminal),
             Self::Install(arguments) => arguments.run(context, terminal),
             Self::Rollback(arguments) => arguments.run(context, terminal),
+            Self::Revert(arguments) => arguments.run(context, terminal),
             Self::Uninstall(arguments) => arguments.run(context, terminal),
             Self::Enable(arguments) => arguments.enable(true, context, terminal),
             Self::Disable(arguments) => arguments.enable(false, context, terminal),

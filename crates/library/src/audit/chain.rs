@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
-use anyy_names::{Layout, SkillName, SkillPath};
+use anyy_names::{SkillName, SkillPath};
 use anyy_store::{
     Action, BlobId, Change, Kind, Need, Needs, Operation, OperationId, Revision, RevisionId,
     SkillState, TextError, Time, Tree, TreeId,
@@ -13,7 +13,7 @@ use anyy_store::{
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
-use super::entry_name::{EntryName, ObjectId, object_id};
+use super::entry_name::{EntryName, ObjectId};
 use super::live::{self, Live};
 use crate::{Error, Result};
 
@@ -197,7 +197,7 @@ impl<S: Source> Walk<'_, S> {
         self.chain.operations.push((id, operation.time));
         self.reach(Object::Operation(id), 0);
         if operation.changes.is_empty() {
-            return Err(self.reject(id, "changes nothing"));
+            return Err(self.reject(id.as_blob(), "changes nothing"));
         }
         operation.changes.iter().try_for_each(|change| self.change(id, change))?;
         Ok(operation)
@@ -207,9 +207,11 @@ impl<S: Source> Walk<'_, S> {
         let Change { name, state, .. } = change;
         let before = self.chain.skills.entry(name.clone()).or_default().state;
         if change.previous != before.in_force() {
-            return Err(self.reject(operation, format!("misstates what {name} was at before")));
+            return Err(
+                self.reject(operation.as_blob(), format!("misstates what {name} was at before"))
+            );
         } else if state.revision.is_none() && (before.revision.is_some() || state.removed) {
-            return Err(self.reject(operation, format!("leaves {name} with no revision")));
+            return Err(self.reject(operation.as_blob(), format!("leaves {name} with no revision")));
         }
         let mut edits = None;
         if let Some(id) = change.snapshot {
@@ -222,7 +224,9 @@ impl<S: Source> Walk<'_, S> {
             edits = Some(id);
         }
         if state.revision.is_some_and(|id| self.chain.revisions[&id].name != *name) {
-            return Err(self.reject(operation, format!("gives {name} another skill's revision")));
+            return Err(
+                self.reject(operation.as_blob(), format!("gives {name} another skill's revision"))
+            );
         }
         let (to, skill) = (self.chain.operations.len() - 1, self.skill(name));
         let from = skill.settled;
@@ -240,13 +244,14 @@ impl<S: Source> Walk<'_, S> {
         let next = self.skill(skill).newest;
         let is_ours = |id| self.chain.revisions.get(&id).is_some_and(|it| it.name == name);
         if name != *skill || number != next {
-            return Err(
-                self.reject(id, format!("is {name} v{number}, where {skill} v{next} is due"))
-            );
+            return Err(self.reject(
+                id.as_blob(),
+                format!("is {name} v{number}, where {skill} v{next} is due"),
+            ));
         } else if snapshot != (kind == Kind::Snapshot) {
-            return Err(self.reject(id, "is not of the kind that its operation says"));
+            return Err(self.reject(id.as_blob(), "is not of the kind that its operation says"));
         } else if !parent.is_none_or(is_ours) {
-            return Err(self.reject(id, format!("has a parent that {name} never had")));
+            return Err(self.reject(id.as_blob(), format!("has a parent that {name} never had")));
         }
         self.chain.revisions.insert(id, Recorded { name, number, parent, tree, is_reached: false });
         Ok(kind)
@@ -262,15 +267,18 @@ impl<S: Source> Walk<'_, S> {
         }
         if self.trees.insert(id) {
             self.reach(Object::Tree(id), 0);
-            let mut layout = Layout::default();
+            let fits = tree.check_layout();
+            fits.map_err(|why| self.reject(id.as_blob(), format!("cannot be a skill: {why}")))?;
             for (path, entry) in &tree.files {
-                let added = layout.add(path, entry.size);
-                added.map_err(|why| self.reject(id, format!("cannot be a skill: {why}")))?;
                 let size = entry.size as u32;
                 match self.sizes.insert(entry.blob, size) {
                     None => self.reach(Object::Blob(entry.blob), size),
                     Some(earlier) if earlier == size => {}
-                    Some(_) => return Err(self.reject(id, format!("misstates the size of {path}"))),
+                    Some(_) => {
+                        return Err(
+                            self.reject(id.as_blob(), format!("misstates the size of {path}"))
+                        );
+                    }
                 }
             }
         }
@@ -285,17 +293,17 @@ impl<S: Source> Walk<'_, S> {
         self.chain.skills.entry(name.clone()).or_default()
     }
 
-    fn reject(&self, id: impl fmt::Display, why: impl fmt::Display) -> Error {
-        self.source.reject(Fault::new(EntryName::of(id), why))
+    fn reject(&self, id: ObjectId, why: impl fmt::Display) -> Error {
+        self.source.reject(Fault::new(EntryName::Object(id), why))
     }
 }
 
 impl Object {
     pub(super) fn id(self) -> ObjectId {
         match self {
-            Self::Operation(id) => object_id(id),
-            Self::Revision(id) => object_id(id),
-            Self::Tree(id) => object_id(id),
+            Self::Operation(id) => id.as_blob(),
+            Self::Revision(id) => id.as_blob(),
+            Self::Tree(id) => id.as_blob(),
             Self::Blob(id) => id,
         }
     }

@@ -15,11 +15,6 @@ pub(super) enum EntryName {
 }
 
 impl EntryName {
-    /// The entry that holds an object of any kind.
-    pub(super) fn of(id: impl fmt::Display) -> Self {
-        Self::Object(object_id(id))
-    }
-
     pub(super) fn parse(raw: &[u8]) -> Option<Self> {
         match str::from_utf8(without_dot(raw)).ok()? {
             "HEAD" => Some(Self::Head),
@@ -50,10 +45,6 @@ impl EntryName {
             Self::Object(_) => "objects/".len() + 64,
         }
     }
-}
-
-pub(super) fn object_id(id: impl fmt::Display) -> ObjectId {
-    id.to_string().parse().expect("every kind of ID is written in the same way")
 }
 
 fn without_dot(raw: &[u8]) -> &[u8] {

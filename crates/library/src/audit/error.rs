@@ -155,7 +155,7 @@ impl AuditError {
             Self::NeedsPassphrase(_) => {
                 "run this in a terminal, or export first and sign with `ssh-keygen -Y sign -n file -f KEY FILE`"
             }
-            Self::WrongPassphrase(_) => "try again",
+            Self::WrongPassphrase(_) => "run the command again",
             Self::NoSignature(_) => "put the signature beside the export, under that name",
             Self::BadSignature { .. } => {
                 "a signature holds for the exact file that was signed; get both again from the signer"

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::mpsc::{self, SyncSender};
 
@@ -33,7 +32,7 @@ pub(crate) fn write_zip(
     selection: &mut Selection<'_>,
     output: &Output,
 ) -> Result<u64> {
-    let Selection { source, chain, absences } = selection;
+    let Selection { source, chain, absences, .. } = selection;
     let mut zip = ZipWriter::new(output.unfinished.as_file());
     zip.add(EntryName::Head, format!("{}\n", chain.head()).as_bytes())?;
     zip.stream(EntryName::Report, |out| report::write(out, source, chain, absences))?;
@@ -53,7 +52,7 @@ fn read_objects(
     selection: &mut Selection<'_>,
     feed: &mut Feed<Entry>,
 ) -> Result<()> {
-    let Selection { source, chain, absences } = selection;
+    let Selection { source, chain, absences, .. } = selection;
     let absent: HashSet<_> = absences.blobs().collect();
     for (index, reached) in chain.objects.iter().enumerate() {
         client.progress("Exporting", index, chain.objects.len());
@@ -72,7 +71,7 @@ fn read_objects(
 }
 
 fn write_objects(
-    mut zip: ZipWriter<'_, impl FileExt>,
+    mut zip: ZipWriter<'_>,
     entries: impl Iterator<Item = Entry>,
     syncs: SyncSender<()>,
 ) -> io::Result<u64> {

@@ -8,7 +8,7 @@ use anyy_store::{Action, Change, SkillState, Store, Time};
 use super::chain::settles_folder;
 use crate::checkout::Checkout;
 use crate::checkout::edited::{self, Cache};
-use crate::{Client, Label, Notice, Result, select};
+use crate::{Client, Label, Notice, Result, select, some_of};
 
 /// What the log says of a past time.
 pub(crate) struct Moment<'a> {
@@ -60,8 +60,8 @@ impl<'a> Moment<'a> {
                     "the clock ran backwards: operation {} is dated {}, and yet counts as before \
                      {}, since the log's order decides",
                     id.short(),
-                    seconds(operation.time),
-                    seconds(self.time),
+                    operation.time,
+                    self.time,
                 );
                 return Ok(Some(Notice::new("clock_ran_backwards", message)));
             }
@@ -84,23 +84,30 @@ impl<'a> Moment<'a> {
         Ok(evidence.map(|evidence| Notice::new("unrecorded_edits", message(evidence))))
     }
 
-    /// [`Self::edits_notice`] of every skill that was installed then, without reading the folders
-    /// that are known to be untouched.
-    pub(crate) fn edits_notices(&self) -> Result<Vec<Notice>> {
-        let edited = HashSet::<_>::from_iter(edited::names(
-            &self.client.profile,
-            self.store,
-            Cache::Update,
-        )?);
-        let installed = self.states.iter().filter(|(_, state)| state.in_force().is_some());
-        let suspects = installed
-            .map(|it| it.0)
-            .filter(|&it| edited.contains(it) || self.next_looks.contains_key(it));
-        suspects.filter_map(|name| self.edits_notice(name).transpose()).collect()
+    /// Why skills may have been live then that the log does not show: [`Self::edits_notice`] of each,
+    /// without reading the folders that are known to be untouched, and folders found only later.
+    pub(crate) fn doubts(&self, cache: Cache) -> Result<Vec<Notice>> {
+        let edited = edited::names(&self.client.profile, self.store, cache)?;
+        let (edited, mut notices, mut unmanaged) =
+            (HashSet::<_>::from_iter(edited), vec![], vec![]);
+        for (name, state) in &self.states {
+            if state.in_force().is_none() {
+                unmanaged.extend(self.may_have_been_unmanaged(name).then_some(name));
+            } else if edited.contains(name) || self.next_looks.contains_key(name) {
+                notices.extend(self.edits_notice(name)?);
+            }
+        }
+        if !unmanaged.is_empty() {
+            let names = some_of(&unmanaged);
+            let message =
+                format!("{names} may have been live then, in a folder that anyy found only later");
+            notices.push(Notice::new("unmanaged_then", message));
+        }
+        Ok(notices)
     }
 
     /// Whether a name that was not installed then next turned out to have a folder.
-    pub(crate) fn may_have_been_unmanaged(&self, name: &SkillName) -> bool {
+    fn may_have_been_unmanaged(&self, name: &SkillName) -> bool {
         let found = |it: &Change| it.action == Action::Saved || it.snapshot.is_some();
         self.next_looks.get(name).is_some_and(|(_, it)| it.action != Action::Rescued && found(it))
     }
@@ -108,22 +115,14 @@ impl<'a> Moment<'a> {
     fn found_by(&self, time: Time, change: &Change) -> Result<Option<String>> {
         let saved = change.state.revision.filter(|_| change.action == Action::Saved);
         let Some(id) = change.snapshot.or(saved) else {
-            let reset = format!("its folder had to be put back at {}", seconds(time));
+            let reset = format!("its folder had to be put back at {time}");
             return Ok((change.action == Action::Reset).then_some(reset));
         };
         let revision = self.store.revision(id)?;
         // A file's time is that of its last edit, and so rules out no earlier one.
-        let modified = revision.modified.values().min().map(|&time| seconds(time));
+        let modified = revision.modified.values().min();
         let modified = modified.map(|time| format!(", and their files' times start at {time}"));
         let label = Label { id, number: revision.number };
-        Ok(Some(format!(
-            "{label} recorded some at {}{}",
-            seconds(time),
-            modified.unwrap_or_default()
-        )))
+        Ok(Some(format!("{label} recorded some at {time}{}", modified.unwrap_or_default())))
     }
-}
-
-fn seconds(time: Time) -> String {
-    format!("{:.0}", time.timestamp())
 }

@@ -34,7 +34,10 @@ impl Replaced {
         for name in old.names() {
             match name {
                 EntryName::Object(id) if held.contains(&id) => {}
-                EntryName::Object(id) if new.chain.is_purged(id) && !new.source.has(id) => {
+                EntryName::Object(id)
+                    if (new.chain.is_purged(id) || new.erased.contains(&id))
+                        && !new.source.has(id) =>
+                {
                     holds_purged = true;
                 }
                 EntryName::Object(id) if replaced != Self::Unique => {

@@ -44,6 +44,8 @@ pub(crate) struct Selection<'a> {
     pub(crate) source: Stored<'a>,
     pub(crate) chain: Chain,
     pub(crate) absences: Absences,
+    /// What was purged after that operation.
+    pub(super) erased: HashSet<BlobId>,
 }
 
 impl<'a> Selection<'a> {
@@ -77,35 +79,42 @@ impl<'a> Selection<'a> {
         if with_snapshots && !withheld.is_empty() && !store.known_damage()?.is_empty() {
             return Err(AuditError::MayBeDamaged(some_of(&absences.withheld)).into());
         }
-        Ok(Self { source, chain, absences })
+        Ok(Self { source, chain, absences, erased })
     }
 }
 
-/// Where an export ends, with a notice if that takes in operations which are dated later.
+/// Where an export ends, with notices of how it may give a wrong picture of that time.
 pub(crate) fn head(
     client: &Client,
     store: &Store,
     until: Option<&Until>,
-) -> Result<(OperationId, Option<Notice>)> {
+) -> Result<(OperationId, Vec<Notice>)> {
     let latest = store.head()?.ok_or(AuditError::NoHistory)?;
     let time = match until {
-        None => return Ok((latest, None)),
+        None => return Ok((latest, vec![])),
         Some(&Until::Operation(id)) => {
             store.position(id)?.ok_or_else(|| AuditError::NoSuchOperation(id.to_string()))?;
-            return Ok((id, None));
+            return Ok((id, vec![]));
         }
         Some(&Until::Time(time)) => time,
         Some(Until::Prefix { digits, otherwise }) => match starting_with(store, digits)?[..] {
             [] => otherwise.ok_or_else(|| AuditError::NoSuchOperation(digits.clone()))?,
-            [only] => return Ok((only, None)),
+            [only] => return Ok((only, vec![])),
             _ => return Err(AuditError::AmbiguousOperation(digits.clone()).into()),
         },
     };
     match select::position_at(store, time)? {
         0 => Err(AuditError::BeforeHistory(time).into()),
         position => {
-            let notice = Moment::new(client, store, time, None)?.clock_notice()?;
-            Ok((store.operation(position)?.0, notice))
+            let moment = Moment::new(client, store, time, None)?;
+            let mut notices = moment.doubts(Cache::OnlyRead)?;
+            if !notices.is_empty() && position < store.operation_count()? {
+                let message = "this export's report cannot show what was recorded after its end; \
+                               one without `--at` does";
+                notices.push(Notice::new("ends_before_evidence", message));
+            }
+            notices.extend(moment.clock_notice()?);
+            Ok((store.operation(position)?.0, notices))
         }
     }
 }

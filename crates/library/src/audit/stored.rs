@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyy_store::{BlobId, Objects, Store, StoreError};
+use anyy_store::{BlobId, Objects, OperationId, RevisionId, Store, StoreError};
 
 use super::{AuditError, Chain, Fault, Object, Source};
 use crate::{Error, Result};
@@ -19,10 +19,10 @@ impl<'a> Stored<'a> {
 
     /// Whether the store can read an object of any kind with this ID.
     pub(super) fn has(&mut self, id: BlobId) -> bool {
-        let text = id.to_string();
+        let (operation, revision) = (OperationId::from_blob(id), RevisionId::from_blob(id));
         // Trees lie among the blobs.
-        let kinds = [text.parse().map(Object::Operation), text.parse().map(Object::Revision)];
-        kinds.into_iter().flatten().chain([Object::Blob(id)]).any(|it| self.bytes(it).is_ok())
+        let kinds = [Object::Operation(operation), Object::Revision(revision), Object::Blob(id)];
+        kinds.into_iter().any(|it| self.bytes(it).is_ok())
     }
 }
 

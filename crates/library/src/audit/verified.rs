@@ -170,9 +170,9 @@ impl VerifiedExport {
 fn read_head(zip: &ZipReader) -> Result<OperationId, Fault> {
     let mut buffer = vec![];
     let text = String::from_utf8_lossy(zip.read(EntryName::Head, HEAD_BYTES, &mut buffer)?);
-    let head = text.trim_end().parse().ok().filter(|id| format!("{id}\n") == text);
+    let head = text.trim_end().parse::<OperationId>().ok().filter(|id| format!("{id}\n") == text);
     let head = head.ok_or_else(|| Fault::new(EntryName::Head, "is not an ID and a line feed"))?;
-    let name = EntryName::of(head);
+    let name = EntryName::Object(head.as_blob());
     if !zip.has(name) {
         return Err(Fault::new(EntryName::Head, format!("names {name}, which is missing")));
     }

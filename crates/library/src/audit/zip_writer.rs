@@ -19,9 +19,12 @@ const FILE_MODE: u32 = 0o100_644;
 const MAX_32: u64 = u32::MAX as u64;
 const MAX_16: u64 = u16::MAX as u64;
 
+#[allow(clippy::disallowed_types, reason = "`tempfile` lends its file as one")]
+type File = std::fs::File;
+
 /// Entries are stored uncompressed, since no two compressors give the same bytes.
-pub(super) struct ZipWriter<'a, F: FileExt> {
-    out: BufWriter<At<'a, F>>,
+pub(super) struct ZipWriter<'a> {
+    out: BufWriter<At<'a>>,
     entries: Vec<Entry>,
     end: u64,
 }
@@ -33,8 +36,8 @@ struct Entry {
     crc: u32,
 }
 
-struct At<'a, F> {
-    file: &'a F,
+struct At<'a> {
+    file: &'a File,
     offset: u64,
 }
 
@@ -45,8 +48,8 @@ struct Measured<'a> {
     crc: crc32fast::Hasher,
 }
 
-impl<'a, F: FileExt> ZipWriter<'a, F> {
-    pub(super) fn new(file: &'a F) -> Self {
+impl<'a> ZipWriter<'a> {
+    pub(super) fn new(file: &'a File) -> Self {
         let out = BufWriter::with_capacity(BUFFER_BYTES, At { file, offset: 0 });
         Self { out, entries: vec![], end: 0 }
     }
@@ -154,7 +157,7 @@ fn write_u64s(out: &mut impl Write, values: &[u64]) -> io::Result<()> {
     values.iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))
 }
 
-impl<F: FileExt> Write for At<'_, F> {
+impl Write for At<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let written = self.file.write_at(bytes, self.offset)?;
         self.offset += written as u64;

@@ -1,5 +1,6 @@
 //! How any change is made. Requests differ only in what they put into the [`Transaction`].
 
+mod edit;
 mod outcome;
 mod put;
 mod rescue;

@@ -92,6 +92,11 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// Gives the operation this message, unless the caller gave one.
+    pub(crate) fn explain(&mut self, message: String) {
+        self.operation.message.get_or_insert(message);
+    }
+
     /// Reports that a skill needed no change.
     pub(crate) fn unchanged(&mut self, name: &SkillName) -> Result<()> {
         let view = ChangeView::unchanged(self.store(), name.clone(), self.state(name)?)?;

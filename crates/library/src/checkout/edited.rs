@@ -13,7 +13,7 @@ use fs_err::File;
 use serde::{Deserialize, Serialize};
 
 use super::Checkout;
-use crate::entry::Stamp;
+use crate::stamp::Stamp;
 use crate::{Profile, Result, cache, parallel};
 
 const CACHE: &str = "stamps-1";

@@ -21,7 +21,7 @@ use super::local::is_env_file;
 use super::slot::{Role, Slot, marker};
 use super::swap::Swaps;
 use super::{Checkout, Presence, moves};
-use crate::entry::Stamp;
+use crate::stamp::Stamp;
 use crate::{Error, Notice, Profile, Result, parallel};
 
 const UNFINISHED: &str = "next";

@@ -118,10 +118,14 @@ impl Client {
         message: Option<String>,
         job: impl FnOnce(&mut Transaction<'_>) -> Result<()>,
     ) -> Result<Outcome> {
-        if !self.profile.exists()? {
-            return Err(Error::NoSuchSkill { name: name.to_owned(), similar: None });
-        }
+        self.require_profile_with(name)?;
         self.change(purpose, message, job)
+    }
+
+    /// Refuses to look for the skill `name` in a profile that would first have to be created.
+    pub(crate) fn require_profile_with(&self, name: &str) -> Result<()> {
+        let lacking = || Error::NoSuchSkill { name: name.to_owned(), similar: None };
+        self.profile.exists()?.then_some(()).ok_or_else(lacking)
     }
 
     /// Runs `job` as the owner, to change something that is not in the log.

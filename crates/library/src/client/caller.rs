@@ -22,6 +22,7 @@ pub struct Caller {
     /// The time to record instead of the system clock's.
     pub clock: Option<Time>,
     /// A change is refused unless this is still true, so that it is the one that was previewed.
+    /// A purge and an import do not look at it: they have confirmations of their own.
     pub expects: Option<Observation>,
 }
 

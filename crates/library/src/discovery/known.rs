@@ -9,7 +9,7 @@ use anyy_names::{ENTRY_FILE, SkillName};
 use anyy_package::Frontmatter;
 
 use super::Found;
-use crate::entry::Stamp;
+use crate::stamp::Stamp;
 use crate::{Profile, cache};
 
 const CACHE: &str = "entries-1";

@@ -2,23 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use anyy_names::{Layout, LayoutError, MAX_CONTENT_BYTES, SkillName, SkillPath};
+use anyy_names::{LayoutError, MAX_CONTENT_BYTES, SkillName, SkillPath};
 use anyy_package::File;
-use anyy_store::{Action, Kind, TreeEntry};
+use anyy_store::TreeEntry;
 
 use super::arguments::invalid;
 use super::{ManageAction, ManageArguments, ManageError, rules, text};
-use crate::change::{Target, TargetRevision, Transaction};
+use crate::change::Transaction;
 use crate::checkout::{Checkout, Presence};
 use crate::select::{self, Managed};
-use crate::{Error, Notice, Result, entry, line_diff, news, packing};
+use crate::{Error, Result, entry, line_diff, packing};
 
 /// Losing fewer bytes than this is never "most of a file", however small the file.
 const SMALL_LOSS: usize = 64;
 
 /// Refuses what can be refused without a profile, and gives the file that is meant.
 pub(crate) fn check(arguments: &ManageArguments, name: &SkillName) -> Result<SkillPath> {
-    let path = arguments.file_path.as_deref().map_or(Ok(SkillPath::entry_file()), select::path)?;
+    let path = select::path_or_entry_file(arguments.file_path.as_deref())?;
     let content = arguments.content.as_deref().unwrap_or_default();
     if content.len() as u64 > MAX_CONTENT_BYTES {
         return Err(ManageError::Layout(LayoutError::TooLarge).into());
@@ -38,7 +38,7 @@ pub(crate) fn apply(
     name: &SkillName,
     path: &SkillPath,
 ) -> Result<()> {
-    let mut old = checkout(transaction, arguments.action, name)?;
+    let old = checkout(transaction, arguments.action, name)?;
     if !old.tree.files.contains_key(path) {
         check_spelling(arguments.file_path.as_deref().unwrap_or_default())?;
     }
@@ -47,12 +47,8 @@ pub(crate) fn apply(
     tree.files.remove(path);
     let mut written = BTreeMap::new();
     if let Some(file) = new_file(arguments, name, &old, path)? {
-        let mut layout = Layout::default();
-        let added = TreeEntry::of(&file.bytes, file.executable);
-        for (path, entry) in tree.files.iter().chain([(path, &added)]) {
-            layout.add(path, entry.size).map_err(ManageError::Layout)?;
-        }
-        tree.files.insert(path.clone(), added);
+        tree.files.insert(path.clone(), TreeEntry::of(&file.bytes, file.executable));
+        tree.check_layout().map_err(ManageError::Layout)?;
         written.insert(path.clone(), file);
     }
     if tree == old.tree {
@@ -66,22 +62,7 @@ pub(crate) fn apply(
     let entry_file = written.get(path).map(|it| &it.bytes[..]);
     let entry_file = if path.is_entry_file() { entry_file } else { old.entry_file() };
     let frontmatter = entry::read(name, entry_file).map_err(ManageError::Unusable)?;
-
-    // Edits that left the skill unusable cannot be made current, so `put` takes a snapshot.
-    if old.needs_snapshot() && entry::read(name, old.entry_file()).is_ok() {
-        transaction.save_in_passing(name, &mut old)?;
-    }
-    let mut notices = news::notices(transaction.store(), &old, name, &written, &tree);
-    if path.is_entry_file() {
-        notices.extend(frontmatter.notices.iter().map(|it| Notice::new(it.code(), it)));
-    }
-    transaction.outcome.notices.extend(notices);
-    transaction.tell_if_disabled(name)?;
-    let kept = old.files.iter().filter(|it| it.0 != path).map(|(path, it)| (path, &it.bytes[..]));
-    let bytes = kept.chain(written.iter().map(|(path, it)| (path, &it.bytes[..]))).collect();
-    let revision = TargetRevision::New(Kind::Edit, None);
-    let target = Target { tree, frontmatter: &frontmatter, bytes, revision };
-    transaction.put(name, Action::Edited, &old, target)
+    transaction.put_edit(name, old, tree, &written, &frontmatter)
 }
 
 /// Refuses what would make a legal name for a new file, but was meant as something else.

@@ -107,12 +107,11 @@ impl Export {
         store: &Store,
         output: &Output,
     ) -> Result<(Exported, Replaced)> {
-        let (head, clock) = audit::head(client, store, self.until.as_ref())?;
+        let (head, mut notices) = audit::head(client, store, self.until.as_ref())?;
         let mut selection = Selection::new(client, store, head, self.with_snapshots)?;
         let bytes = audit::write_zip(client, &mut selection, output)?;
         let replaced = Replaced::at(&output.path, &mut selection)?;
         let Selection { chain, absences, .. } = selection;
-        let mut notices = Vec::from_iter(clock);
         if self.with_snapshots && !absences.withheld.is_empty() {
             let message = "this profile lacks the withheld content, so the export cannot hold it";
             notices.push(Notice::new("snapshots_missing", message));

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyy_names::SkillPath;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{Object, Source, VerifiedExport};
@@ -25,7 +24,7 @@ impl Request for ViewExport {
 
     fn serve(self, client: &Client) -> Result<Viewed> {
         let Self { file, name, path, number } = self;
-        let path = path.as_deref().map_or(Ok(SkillPath::entry_file()), select::path)?;
+        let path = select::path_or_entry_file(path.as_deref())?;
         let export = VerifiedExport::open(client, &file)?;
         let lacks = |what| AuditError::NotInExport { file: file.clone(), what };
         let chain = &export.chain;

@@ -31,14 +31,14 @@ impl Request for GitExport {
 
     fn serve(self, client: &Client) -> Result<GitExported> {
         client.read(|store| {
-            let (head, clock) = audit::head(client, store, self.until.as_ref())?;
+            let (head, doubts) = audit::head(client, store, self.until.as_ref())?;
             let (exported, edits) = parallel::join(
                 true,
                 || git::export(client, store, &self.output, head),
                 || audit::unrecorded_edits(client, store),
             );
             let mut exported = exported?;
-            exported.notices.extend(clock.into_iter().chain(edits?));
+            exported.notices.extend(doubts.into_iter().chain(edits?));
             Ok(exported)
         })
     }

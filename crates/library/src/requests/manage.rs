@@ -94,8 +94,8 @@ impl Manage {
             return self.install(client);
         }
         let name = self.name()?;
-        if action != ManageAction::Create && !client.profile.exists()? {
-            return Err(Error::NoSuchSkill { name: name.to_string(), similar: None });
+        if action != ManageAction::Create {
+            client.require_profile_with(name.as_str())?;
         }
         let path = edit::check(arguments, &name)?;
         let revision = arguments.revision.as_deref().map(rules::rev).transpose()?;
@@ -163,7 +163,13 @@ impl Manage {
         self.arguments.check()?;
         let (name, path) = (self.name()?, self.arguments.file_path.clone());
         let limit = Some(MAX_REVISIONS + 1);
-        let history = History { name: name.to_string(), path, limit, ..History::default() };
+        let history = History {
+            name: name.to_string(),
+            path,
+            limit,
+            max_moves: Some(0),
+            ..History::default()
+        };
         let timeline = history.serve(client)?;
         let entry_file = client.profile.checkout(&name).join(ENTRY_FILE);
         let truncated = timeline.revisions.len() > MAX_REVISIONS;

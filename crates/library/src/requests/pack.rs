@@ -1,7 +1,7 @@
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyy_names::SkillName;
+use anyy_names::{SkillName, is_litter};
 use anyy_package::Package;
 use anyy_store::{RevisionId, Store, TreeId};
 use serde::{Deserialize, Serialize};
@@ -59,6 +59,13 @@ impl Request for Pack {
         for (done, target) in self.targets.iter().enumerate() {
             client.progress("Packing", done, self.targets.len());
             let notices = &mut packed.notices;
+            // A pattern such as `skills/*/` also matches what an archiver left among them.
+            let last_part = Path::new(target).file_name().and_then(|it| it.to_str());
+            if self.targets.len() > 1 && last_part.is_some_and(is_litter) {
+                notices
+                    .push(Notice::new("left_out", format!("left out {target}, which is litter")));
+                continue;
+            }
             let (gathered, zip, package) = match self.build(client, target, &output, notices) {
                 Err(Error::Pack(refusal)) => {
                     refusals.push(refusal);

@@ -62,9 +62,7 @@ impl Request for Purge {
 
     fn serve(mut self, client: &Client) -> Result<Purged> {
         self.message = change::check_message(self.message)?;
-        if !client.profile.exists()? {
-            return Err(crate::Error::NoSuchSkill { name: self.of.name, similar: None });
-        }
+        client.require_profile_with(&self.of.name)?;
         let mut purged =
             client.maintain("purging", |owner, store| self.purge(client, owner, store))?;
         client.reload_after(&mut purged.outcome);

@@ -126,7 +126,7 @@ impl Tally<'_> {
 fn space(client: &Client, store: &Store) -> Space {
     let profile = &client.profile;
     let places = [
-        profile.store().join("log"),
+        Store::log_path(&profile.store()),
         store.set_aside_folder(),
         profile.store(),
         profile.skills(),

@@ -41,6 +41,9 @@ impl Request for SetProtected {
 
     fn serve(self, client: &Client) -> Result<Outcome> {
         switch(client, &self.name, self.message, |transaction, name| {
+            if !transaction.state(name)?.protected {
+                discovery::refuse_folder_name(client, transaction.store(), name)?;
+            }
             set_protected(transaction, name, self.protected)
         })
     }

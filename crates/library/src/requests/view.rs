@@ -66,7 +66,7 @@ impl Request for View {
     type Response = Viewed;
 
     fn serve(self, client: &Client) -> Result<Viewed> {
-        let path = self.path.as_deref().map_or(Ok(SkillPath::entry_file()), select::path)?;
+        let path = select::path_or_entry_file(self.path.as_deref())?;
         let location = client.locate(&self.target);
         let is_file = location.exists() && !location.is_dir();
         let in_skill = if select::is_path(&self.target) {

@@ -64,6 +64,7 @@ requests! {
     Recall,
     ReloadCatalog,
     Repair,
+    Revert,
     Rollback,
     RollbackTarget,
     Roots,

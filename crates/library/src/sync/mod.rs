@@ -9,7 +9,7 @@ mod supply;
 
 use std::collections::BTreeMap;
 
-use anyy_names::{ENTRY_FILE, Layout, SkillName, SkillPath};
+use anyy_names::{ENTRY_FILE, SkillName, SkillPath};
 use anyy_package::{File, Frontmatter};
 use anyy_store::{BlobId, Origin, Store, Tree, TreeId};
 
@@ -52,7 +52,7 @@ impl Verified {
         if tree.id() != id {
             return Ok(None);
         }
-        check_layout(name, id, &tree)?;
+        tree.check_layout().map_err(|why| unusable(name, id, why))?;
         let entry_file = files.get(ENTRY_FILE).map(|file| &file.bytes[..]);
         let frontmatter = entry::read(name, entry_file).map_err(|why| unusable(name, id, why))?;
         Ok(Some(Self { tree, files, frontmatter, origin }))
@@ -66,7 +66,7 @@ impl Verified {
         origin: Option<Origin>,
         mut blob: impl FnMut(BlobId) -> Result<Option<Vec<u8>>>,
     ) -> Result<Option<Self>> {
-        check_layout(name, id, &tree)?;
+        tree.check_layout().map_err(|why| unusable(name, id, why))?;
         let mut files = Files::new();
         for (path, entry) in tree.files {
             let Some(bytes) = blob(entry.blob)?.filter(|it| it.len() as u64 == entry.size) else {
@@ -83,12 +83,6 @@ pub(crate) fn unlisted(store: &Store, lock: &[Locked]) -> Result<Vec<SkillName>>
     let installed = store.skills()?.into_iter().filter(|(_, it)| it.state.in_force().is_some());
     let is_unlisted = |name: &SkillName| lock.binary_search_by(|it| it.name.cmp(name)).is_err();
     Ok(installed.map(|(name, _)| name).filter(is_unlisted).collect())
-}
-
-fn check_layout(name: &SkillName, id: TreeId, tree: &Tree) -> Result<()> {
-    let mut layout = Layout::default();
-    let fits = tree.files.iter().try_for_each(|(path, entry)| layout.add(path, entry.size));
-    fits.map_err(|why| unusable(name, id, why))
 }
 
 fn unusable(name: &SkillName, tree: TreeId, why: impl ToString) -> Error {

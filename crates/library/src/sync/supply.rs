@@ -3,7 +3,7 @@ use std::io;
 use std::path::Path;
 
 use anyy_names::SkillName;
-use anyy_package::Package;
+use anyy_package::{Package, PackageError};
 use anyy_store::{Store, StoreError, TreeId};
 
 use super::export::ExportSource;
@@ -44,7 +44,7 @@ impl<'a> Supply<'a> {
                     Box::new(Packages::at(path)),
                 ]
             }
-            None if path.is_dir() || Package::open(&path).is_ok() => {
+            None if path.is_dir() || is_package(&path) => {
                 vec![Box::new(Packages::at(path))]
             }
             None => vec![Box::new(ExportSource::at(client, from))],
@@ -73,7 +73,7 @@ impl<'a> Supply<'a> {
                 missing.push((name.clone(), id));
                 continue;
             };
-            total_bytes += skill.tree.files.values().map(|file| file.size).sum::<u64>();
+            total_bytes += skill.tree.size();
             if total_bytes <= HELD_BYTES {
                 self.held.insert(name.clone(), skill);
             }
@@ -98,6 +98,15 @@ impl<'a> Supply<'a> {
         let passed_over = self.sources.iter().flat_map(|it| it.passed_over()).cloned().collect();
         SyncError::NotFound { from: self.from.to_owned(), trees, passed_over }.into()
     }
+}
+
+/// Whether a file was meant as a package, though it may be a faulty one.
+fn is_package(path: &Path) -> bool {
+    use PackageError::{Damaged, NotZip};
+    let may_be_export = |it: PackageError| {
+        source::may_be_of_export(&it) || matches!(it, NotZip(_) | Damaged { .. })
+    };
+    !source::is_export(path) && !Package::open(path).is_err_and(may_be_export)
 }
 
 /// The tree from the store, if all of it is intact, with the origin that it last had.

@@ -18,6 +18,16 @@ macro_rules! id {
                 Self(blake3::hash(bytes).into())
             }
 
+            /// The same digits as the ID of a blob, which any object is once it is only bytes.
+            pub fn as_blob(self) -> BlobId {
+                BlobId(self.0)
+            }
+
+            /// The ID with the digits of `id`, for bytes that may be of this kind.
+            pub fn from_blob(id: BlobId) -> Self {
+                Self(id.0)
+            }
+
             /// The first eight digits, for people to read.
             pub fn short(&self) -> String {
                 hex::encode(&self.0[..4])

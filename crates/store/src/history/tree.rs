@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use anyy_names::SkillPath;
+use anyy_names::{Layout, LayoutError, SkillPath};
 use serde::{Deserialize, Serialize};
 
 use super::{BlobId, TextError, TreeId, text};
@@ -38,6 +38,17 @@ pub struct Difference<'a> {
 }
 
 impl Tree {
+    /// The bytes of all its files together.
+    pub fn size(&self) -> u64 {
+        self.files.values().map(|file| file.size).sum()
+    }
+
+    /// Refuses files that could not be one skill's.
+    pub fn check_layout(&self) -> Result<(), LayoutError> {
+        let mut layout = Layout::default();
+        self.files.iter().try_for_each(|(path, entry)| layout.add(path, entry.size))
+    }
+
     /// What differs from this tree to `new`, by path.
     pub fn differences<'a>(&'a self, new: &'a Self) -> impl Iterator<Item = Difference<'a>> {
         let paths: BTreeSet<&SkillPath> = self.files.keys().chain(new.files.keys()).collect();

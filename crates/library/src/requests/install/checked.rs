@@ -42,7 +42,7 @@ pub(super) fn check_all<'a>(client: &Client, paths: &'a [PathBuf]) -> Result<Vec
         let mut package = Checked::open(client, path).inspect_err(|error| {
             has_ended.fetch_or(!matches!(error, Error::Package { .. }), Relaxed);
         })?;
-        let bytes = size_of_files(&package.tree);
+        let bytes = package.tree.size();
         // A pipe cannot be read twice.
         if total_bytes.fetch_add(bytes, Relaxed) + bytes > HELD_BYTES
             && client.locate(path).is_file()
@@ -81,10 +81,6 @@ pub(super) fn check_all<'a>(client: &Client, paths: &'a [PathBuf]) -> Result<Vec
         }
         Some(error) => Err(error),
     }
-}
-
-pub(super) fn size_of_files(tree: &Tree) -> u64 {
-    tree.files.values().map(|file| file.size).sum()
 }
 
 impl<'a> Checked<'a> {

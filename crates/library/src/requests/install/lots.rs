@@ -3,7 +3,7 @@
 use anyy_package::Package;
 use anyy_store::{Action, Kind};
 
-use super::checked::{Checked, size_of_files};
+use super::checked::Checked;
 use crate::change::{Put, Target, TargetRevision, Transaction};
 use crate::checkout::Checkout;
 use crate::{Result, source};
@@ -29,7 +29,7 @@ pub(crate) fn install_all(
     for (done, mut checked) in packages.into_iter().enumerate() {
         client.progress("Installing", done, total);
         let (action, old) = checked.decide(client, transaction.store(), force)?;
-        let bytes = size_of_files(&checked.tree) + size_of_files(&old.tree);
+        let bytes = checked.tree.size() + old.tree.size();
         // The outcome lists the skills in the order in which they were given.
         if action.is_none() || lot_bytes + bytes > LOT_BYTES {
             put_lot(transaction, &std::mem::take(&mut lot))?;

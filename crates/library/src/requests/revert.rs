@@ -1,0 +1,105 @@
+use std::collections::BTreeMap;
+
+use anyy_names::{ENTRY_FILE, SkillPath};
+use anyy_package::File;
+use anyy_store::TreeEntry;
+use serde::{Deserialize, Serialize};
+
+use crate::change::Transaction;
+use crate::checkout::{Checkout, Presence};
+use crate::select::Managed;
+use crate::{Client, Error, Outcome, Request, Result, Rev, entry, line_merge, some_of};
+
+/// Takes back what one revision changed, and keeps what came after it, as a new revision.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Revert {
+    pub name: String,
+    pub revision: Rev,
+    /// By default it names the revision.
+    pub message: Option<String>,
+}
+
+impl Request for Revert {
+    type Response = Outcome;
+
+    fn serve(self, client: &Client) -> Result<Outcome> {
+        client.change_existing(&self.name, "reverting", self.message, |transaction| {
+            revert(transaction, &self.name, &self.revision)
+        })
+    }
+}
+
+fn revert(transaction: &mut Transaction<'_>, name: &str, rev: &Rev) -> Result<()> {
+    let (client, store) = (transaction.client, transaction.store());
+    let skill = Managed::find(&client.profile, store, name)?.installed()?;
+    let ((label, revision), name) = (skill.resolve_for(client, store, rev)?, &skill.name);
+    let refuse = |why: String| Error::CannotRevert { name: name.clone(), revision: label, why };
+    let parent = revision.parent.ok_or_else(|| refuse("no revision came before it".into()))?;
+    let old = Checkout::scan(&client.profile, store, name)?;
+    if old.presence != Presence::Folder {
+        return Err(Error::NoCheckout { name: name.clone(), folder: old.root });
+    }
+    let place = format!("the history of {name}");
+    let read = |path: &SkillPath, entry: TreeEntry| match old.files.get(path) {
+        Some(file) if old.has(path, &entry) => Ok(file.bytes.clone()),
+        _ => store.blob(entry.blob).map_err(|cause| Error::of_file(cause, &place, path)),
+    };
+
+    let (before, after) = (store.tree_of(parent)?, store.tree(revision.tree)?);
+    let (mut tree, mut written, mut conflicts) = (old.tree.clone(), BTreeMap::new(), vec![]);
+    for path in before.differences(&after).map(|it| it.path) {
+        let [before, after, now] =
+            [&before, &after, &old.tree].map(|it| it.files.get(path).copied());
+        let file = match (before, after, now) {
+            _ if now == before => continue,
+            (None, ..) if now == after => {
+                tree.files.remove(path);
+                continue;
+            }
+            (Some(before), None, None) => {
+                Some(File { bytes: read(path, before)?, executable: before.executable })
+            }
+            (Some(before), Some(after), Some(now)) => {
+                take_back([before, after, now], |entry| read(path, entry))?
+            }
+            _ => None,
+        };
+        match file {
+            Some(file) => {
+                tree.files.insert(path.clone(), TreeEntry::of(&file.bytes, file.executable));
+                written.insert(path.clone(), file);
+            }
+            None => conflicts.push(path),
+        }
+    }
+    if !conflicts.is_empty() {
+        return Err(refuse(format!(
+            "what it changed in {} has changed again",
+            some_of(&conflicts)
+        )));
+    } else if tree == old.tree {
+        return transaction.unchanged(name);
+    }
+    tree.check_layout().map_err(|why| refuse(format!("then {why}")))?;
+    let entry_file = written.get(ENTRY_FILE).map(|it| &it.bytes[..]).or(old.entry_file());
+    let entry_file = entry_file.filter(|_| tree.files.contains_key(ENTRY_FILE));
+    let frontmatter = entry::read(name, entry_file).map_err(|why| refuse(format!("then {why}")))?;
+    transaction.explain(format!("revert v{}", label.number));
+    transaction.put_edit(name, old, tree, &written, &frontmatter)
+}
+
+/// The file as it is `now`, without the change from `before` to `after`. `None` for a conflict.
+fn take_back(
+    [before, after, now]: [TreeEntry; 3],
+    read: impl Fn(TreeEntry) -> Result<Vec<u8>>,
+) -> Result<Option<File>> {
+    let executable = if now.executable == after.executable { before } else { now }.executable;
+    let bytes = if now.blob == after.blob {
+        Some(read(before)?)
+    } else if before.blob == after.blob || before.blob == now.blob {
+        Some(read(now)?)
+    } else {
+        line_merge::merge(&read(after)?, &read(now)?, &read(before)?)
+    };
+    Ok(bytes.map(|bytes| File { bytes, executable }))
+}
