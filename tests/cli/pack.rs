@@ -343,4 +343,5 @@ fn litter_among_the_folders_of_a_pattern_is_left_out() {
 
     assert_eq!(notice_codes(&packed), ["left_out"]);
     assert_eq!(Vec::from_iter(files_in(&home.work().join("out")).into_keys()), ["notes.zip"]);
+    home.run(["skills", "pack", "skills/__MACOSX", "skills/__MACOSX/", "-o", "out/"]).exits(1);
 }

@@ -83,3 +83,21 @@ fn a_file_is_not_brought_back_where_a_folder_now_is() {
 
     home.refuses("cannot_revert", ["skills", "revert", "notes", "v2"]);
 }
+
+#[test]
+fn hand_edits_that_have_taken_it_back_already_are_saved() {
+    let home = with_rules(&["a\n", "bad\n"]);
+    home.edit("notes", "rules.md", "a\n");
+
+    assert_eq!(home.json(["skills", "revert", "notes", "v2"])["changes"][0]["action"], "saved");
+}
+
+#[test]
+fn a_refusal_says_when_the_cause_is_a_files_kind_or_a_hand_edit() {
+    let home = with_rules(&["\0\na\nb\n", "\0\nA\nb\n", "\0\nA\nB\n"]);
+    let binary = home.refuses("cannot_revert", ["skills", "revert", "notes", "v2"]);
+    assert!(binary.contains("not UTF-8 text"), "{binary}");
+
+    home.edit("notes", "SKILL.md", "---\nhalf");
+    home.refuses("unusable_edits", ["skills", "revert", "notes", "v3"]);
+}

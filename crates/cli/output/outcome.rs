@@ -33,9 +33,9 @@ pub(crate) fn exit(outcome: &Outcome) -> Exit {
 
 /// The outcome's own notices, and one of a reload that failed.
 pub(crate) fn notices(terminal: &mut Terminal, outcome: &Outcome) {
-    terminal.folded_notices(&outcome.notices, "link_blocked", |more| {
+    terminal.notices(&phrases::folded(&outcome.notices, "link_blocked", |more| {
         format!("{more} more are not linked; `anyy skills link AGENT` says why of each")
-    });
+    }));
     if let Some(cause) = &outcome.reload_error {
         let saved = if outcome.operation.is_some() { "the change is saved, but " } else { "" };
         terminal.stderr().notice(&format!("{saved}no catalog was reloaded: {cause}"));

@@ -2,7 +2,7 @@
 
 use anyy_library::phrases::{self, Piece};
 pub(crate) use anyy_library::phrases::{absence, actor, count, making, source, states};
-use anyy_library::{ChangeView, Label, Time};
+use anyy_library::{ChangeView, Label, Notice, Time};
 use jiff::tz::TimeZone;
 
 use super::Text;
@@ -10,6 +10,21 @@ use super::style::{FAINT, PLAIN, REVISION};
 
 /// So many lines that are alike are each printed. More are said once.
 pub(super) const FEW: usize = 3;
+
+/// `notices`, but of many that have `code` only the first, and then `rest` of how many more there are.
+pub(crate) fn folded(
+    notices: &[Notice],
+    code: &str,
+    rest: impl FnOnce(usize) -> String,
+) -> Vec<Notice> {
+    let (alike, mut shown): (Vec<_>, Vec<_>) =
+        notices.iter().cloned().partition(|it| it.code == code);
+    if alike.len() <= FEW {
+        return notices.to_vec();
+    }
+    shown.extend([alike[0].clone(), Notice { code: code.into(), message: rest(alike.len() - 1) }]);
+    shown
+}
 
 pub(crate) fn time(time: Time) -> String {
     TimeZone::system().to_datetime(time.timestamp()).strftime("%F %T").to_string()

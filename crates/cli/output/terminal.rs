@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::stderr::Stderr;
 use super::text::disarm_json;
-use super::{Text, phrases, question};
+use super::{Text, question};
 use crate::failure::{Exit, Failure};
 
 /// Standard output, and how it wants things written.
@@ -80,23 +80,6 @@ impl Terminal {
     pub(crate) fn notices(&mut self, notices: &[Notice]) {
         self.flush();
         notices.iter().for_each(|notice| self.stderr.notice(&notice.message));
-    }
-
-    /// [`Self::notices`], but of many that have `code` only the first, and then `rest` of how many
-    /// more there are.
-    pub(crate) fn folded_notices(
-        &mut self,
-        notices: &[Notice],
-        code: &str,
-        rest: impl FnOnce(usize) -> String,
-    ) {
-        let (alike, others): (Vec<_>, Vec<_>) = notices.iter().partition(|it| it.code == code);
-        if alike.len() <= phrases::FEW {
-            return self.notices(notices);
-        }
-        self.flush();
-        others.iter().chain(&alike[..1]).for_each(|notice| self.stderr.notice(&notice.message));
-        self.stderr.notice(&rest(alike.len() - 1));
     }
 
     /// Whether a person is there to answer a question.

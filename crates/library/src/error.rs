@@ -293,7 +293,7 @@ impl Error {
                 revision.number
             ),
             Self::CannotRevert { name, .. } => format!(
-                "edit the files by hand and run `anyy skills save {name}`; `anyy skills history {name} --patch` shows what each revision did"
+                "`anyy skills history {name} --patch` shows what each revision did; edit by hand and save, or roll back to a whole one"
             ),
             Self::UnusableEdits { problem, .. } => problem.hint(),
             Self::NoCheckout { name, .. } => format!("{} puts it back", reset(name)),

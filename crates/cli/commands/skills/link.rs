@@ -104,15 +104,15 @@ fn show(terminal: &mut Terminal, linked: Linked, lines: Vec<Text>) -> Exit {
     terminal.show(linked, |terminal, linked| {
         lines.into_iter().for_each(|line| terminal.line(line));
         let Linked { blocked, notices, .. } = linked;
-        if blocked.len() > 1 && blocked.iter().all(|it| it.reason == blocked[0].reason) {
-            terminal.folded_notices(&notices, "link_blocked", |more| {
+        let mut notices = phrases::folded(&notices, "moved_aside", |more| {
+            format!("{more} more folders were moved to the profile's kept/")
+        });
+        if blocked.iter().all(|it| it.reason == blocked[0].reason) {
+            notices = phrases::folded(&notices, "link_blocked", |more| {
                 format!("{more} more are not linked, for the same reason")
             });
-        } else {
-            terminal.folded_notices(&notices, "moved_aside", |more| {
-                format!("{more} more folders were moved to the profile's kept/")
-            });
         }
+        terminal.notices(&notices);
     });
     exit
 }

@@ -56,12 +56,12 @@ impl Request for Pack {
         let mut output = Destination::new(client, self.output.clone(), self.targets.len())?;
         let mut packed = Packed::default();
         let (mut seen, mut refusals) = (HashMap::new(), vec![]);
+        // A pattern such as `skills/*/` also matches what an archiver left among them.
+        let has_more_than_litter = !self.targets.iter().all(|it| is_litter_path(it));
         for (done, target) in self.targets.iter().enumerate() {
             client.progress("Packing", done, self.targets.len());
             let notices = &mut packed.notices;
-            // A pattern such as `skills/*/` also matches what an archiver left among them.
-            let last_part = Path::new(target).file_name().and_then(|it| it.to_str());
-            if self.targets.len() > 1 && last_part.is_some_and(is_litter) {
+            if has_more_than_litter && is_litter_path(target) {
                 notices
                     .push(Notice::new("left_out", format!("left out {target}, which is litter")));
                 continue;
@@ -116,6 +116,10 @@ impl Request for Pack {
             (Some(first), others) => Err(PackError::Several { first: first.into(), others }.into()),
         }
     }
+}
+
+fn is_litter_path(target: &str) -> bool {
+    Path::new(target).file_name().and_then(|it| it.to_str()).is_some_and(is_litter)
 }
 
 impl Pack {

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use anyy_names::{ENTRY_FILE, SkillPath};
 use anyy_package::File;
@@ -7,8 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::change::Transaction;
 use crate::checkout::{Checkout, Presence};
+use crate::line_diff::PATIENCE;
+use crate::line_merge::{Unmerged, merge};
 use crate::select::Managed;
-use crate::{Client, Error, Outcome, Request, Result, Rev, entry, line_merge, some_of};
+use crate::{Client, Error, Outcome, Request, Result, Rev, entry, some_of};
 
 /// Takes back what one revision changed, and keeps what came after it, as a new revision.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,7 +49,8 @@ fn revert(transaction: &mut Transaction<'_>, name: &str, rev: &Rev) -> Result<()
     };
 
     let (before, after) = (store.tree_of(parent)?, store.tree(revision.tree)?);
-    let (mut tree, mut written, mut conflicts) = (old.tree.clone(), BTreeMap::new(), vec![]);
+    let (mut tree, mut written) = (old.tree.clone(), BTreeMap::new());
+    let (mut unmerged, deadline) = (BTreeMap::<_, Vec<_>>::new(), Instant::now() + PATIENCE);
     for path in before.differences(&after).map(|it| it.path) {
         let [before, after, now] =
             [&before, &after, &old.tree].map(|it| it.files.get(path).copied());
@@ -57,49 +61,67 @@ fn revert(transaction: &mut Transaction<'_>, name: &str, rev: &Rev) -> Result<()
                 continue;
             }
             (Some(before), None, None) => {
-                Some(File { bytes: read(path, before)?, executable: before.executable })
+                Ok(File { bytes: read(path, before)?, executable: before.executable })
             }
             (Some(before), Some(after), Some(now)) => {
-                take_back([before, after, now], |entry| read(path, entry))?
+                take_back([before, after, now], |entry| read(path, entry), deadline)?
             }
-            _ => None,
+            _ => Err(Unmerged::Conflict),
         };
         match file {
-            Some(file) => {
+            Ok(file) => {
                 tree.files.insert(path.clone(), TreeEntry::of(&file.bytes, file.executable));
                 written.insert(path.clone(), file);
             }
-            None => conflicts.push(path),
+            Err(why) => unmerged.entry(why).or_default().push(path),
         }
     }
-    if !conflicts.is_empty() {
-        return Err(refuse(format!(
-            "what it changed in {} has changed again",
-            some_of(&conflicts)
-        )));
-    } else if tree == old.tree {
-        return transaction.unchanged(name);
+    if !unmerged.is_empty() {
+        return Err(refuse(Vec::from_iter(unmerged.into_iter().map(describe)).join("; ")));
     }
-    tree.check_layout().map_err(|why| refuse(format!("then {why}")))?;
+    tree.check_layout().map_err(|why| refuse(format!("without it, {why}")))?;
     let entry_file = written.get(ENTRY_FILE).map(|it| &it.bytes[..]).or(old.entry_file());
     let entry_file = entry_file.filter(|_| tree.files.contains_key(ENTRY_FILE));
-    let frontmatter = entry::read(name, entry_file).map_err(|why| refuse(format!("then {why}")))?;
-    transaction.explain(format!("revert v{}", label.number));
-    transaction.put_edit(name, old, tree, &written, &frontmatter)
+    let frontmatter = entry::read(name, entry_file).map_err(|problem| {
+        match tree.files.get(ENTRY_FILE) == old.tree.files.get(ENTRY_FILE) {
+            true => Error::UnusableEdits { name: name.clone(), problem },
+            false => refuse(format!("without it, the skill is unusable: {problem}")),
+        }
+    })?;
+    if tree != old.tree {
+        transaction.explain(format!("revert v{}", label.number));
+        transaction.put_edit(name, old, tree, &written, &frontmatter)
+    } else if old.needs_snapshot() {
+        // It may be these very edits that have taken it back.
+        transaction.save(name, &old)
+    } else {
+        transaction.unchanged(name)
+    }
 }
 
-/// The file as it is `now`, without the change from `before` to `after`. `None` for a conflict.
+/// The file as it is `now`, without the change from `before` to `after`.
 fn take_back(
     [before, after, now]: [TreeEntry; 3],
     read: impl Fn(TreeEntry) -> Result<Vec<u8>>,
-) -> Result<Option<File>> {
+    deadline: Instant,
+) -> Result<Result<File, Unmerged>> {
     let executable = if now.executable == after.executable { before } else { now }.executable;
     let bytes = if now.blob == after.blob {
-        Some(read(before)?)
+        Ok(read(before)?)
     } else if before.blob == after.blob || before.blob == now.blob {
-        Some(read(now)?)
+        Ok(read(now)?)
     } else {
-        line_merge::merge(&read(after)?, &read(now)?, &read(before)?)
+        merge([&read(after)?, &read(now)?, &read(before)?], deadline)
     };
     Ok(bytes.map(|bytes| File { bytes, executable }))
+}
+
+fn describe((why, paths): (Unmerged, Vec<&SkillPath>)) -> String {
+    let paths = some_of(&paths);
+    match why {
+        Unmerged::Conflict => format!("what it changed in {paths} has changed again"),
+        Unmerged::NoLines => {
+            format!("later changes to {paths} cannot be merged: too long, or not UTF-8 text")
+        }
+    }
 }
