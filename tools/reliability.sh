@@ -9,7 +9,7 @@ memory=${TMPDIR:-/tmp}
 [ -d /dev/shm ] && memory=/dev/shm
 
 faults() {
-  ANYY_TEST_FAULTS=${ANYY_TEST_FAULTS:-56} cargo test --locked --release --test faults -- --nocapture |
+  ANYY_TEST_FAULTS=${ANYY_TEST_FAULTS:-80} cargo test --locked --release --test faults -- --nocapture |
     awk '{ print } match($0, /[0-9]+ crash states/) { states += substr($0, RSTART, RLENGTH) }
       END { print states " crash states in all"; exit states < 100000 }'
 }
