@@ -225,10 +225,10 @@ fn a_sync_tells_of_its_changes_and_then_counts_the_rest() {
 fn a_faulty_package_as_the_source_is_named_with_its_fault() {
     let (source, home) = (TestHome::new(), TestHome::new());
     source.install(&source.package("notes"));
-    home.write("a.lock", &source.run(["skills", "lock"]).stdout);
+    let lock = source.lock();
     let faulty = home.package("notes").file("SKILL.md", "no frontmatter").zip();
 
-    let run = home.run(["skills", "sync", "a.lock", "--from", &faulty]);
+    let run = home.run(["skills", "sync", &lock, "--from", &faulty]);
 
     assert!(run.exits(1).stderr.contains("there is no frontmatter"), "{}", run.stderr);
 }
@@ -240,10 +240,10 @@ fn a_sync_folds_its_notices_of_blocked_links() {
         source.install(&source.package(name));
         home.write(&format!("agent/{name}/mine.md"), "");
     }
-    home.write("a.lock", &source.run(["skills", "lock"]).stdout);
+    let lock = source.lock();
     home.json(["skills", "link", "--dir", "agent"]);
 
-    let run = home.run(["skills", "sync", "a.lock", "--from", source.work().to_str().unwrap()]);
+    let run = home.run(["skills", "sync", &lock, "--from", &source.at(".")]);
 
     assert_eq!(run.success().stderr.lines().count(), 2, "{}", run.stderr);
 }

@@ -157,12 +157,15 @@ fn an_earlier_file_that_the_profile_can_make_again_is_replaced_with_a_word_if_it
     let home = history();
     let notices = |options: &[&str]| {
         let exported = home.json([&["audit", "export", "-o", "a.zip"], options].concat());
-        crate::support::notice_codes(&exported).last().copied().map(str::to_owned)
+        crate::support::notice_codes(&exported).join(" ")
     };
 
-    assert_eq!([notices(&[]), notices(&["--with-snapshots"])], [None, None]);
-    assert_eq!(notices(&[]).unwrap(), "replaced_export");
-    assert_eq!(notices(&["--at", "2027-01-05 09:02"]).unwrap(), "replaced_export");
+    assert_eq!([notices(&[]), notices(&["--with-snapshots"])], ["", ""]);
+    assert_eq!(notices(&[]), "replaced_export");
+    assert_eq!(
+        notices(&["--at", "2027-01-05 09:02"]),
+        "unrecorded_edits unrecorded_edits ends_before_evidence replaced_export"
+    );
     assert!(!home.work().join("a.earlier-1.zip").exists());
 }
 

@@ -32,7 +32,7 @@ pub(crate) use past::Moment;
 pub(crate) use replaced::Replaced;
 pub(crate) use report::word;
 pub use selection::Until;
-pub(crate) use selection::{Selection, head, unrecorded_edits};
+pub(crate) use selection::{Selection, edited_skills, head, warn};
 pub use signature::{Signer, SigningKey};
 pub(crate) use stored::unsoundness;
 pub(crate) use verified::VerifiedExport;

@@ -7,7 +7,6 @@ use anyy_store::{Action, Change, SkillState, Store, Time};
 
 use super::chain::settles_folder;
 use crate::checkout::Checkout;
-use crate::checkout::edited::{self, Cache};
 use crate::{Client, Label, Notice, Result, select, some_of};
 
 /// What the log says of a past time.
@@ -85,9 +84,8 @@ impl<'a> Moment<'a> {
     }
 
     /// Why skills may have been live then that the log does not show: [`Self::edits_notice`] of each,
-    /// without reading the folders that are known to be untouched, and folders found only later.
-    pub(crate) fn doubts(&self, cache: Cache) -> Result<Vec<Notice>> {
-        let edited = edited::names(&self.client.profile, self.store, cache)?;
+    /// given those that are `edited` now, and folders that were found only later.
+    pub(crate) fn doubts(&self, edited: &[SkillName]) -> Result<Vec<Notice>> {
         let (edited, mut notices, mut unmanaged) =
             (HashSet::<_>::from_iter(edited), vec![], vec![]);
         for (name, state) in &self.states {
@@ -103,6 +101,18 @@ impl<'a> Moment<'a> {
                 format!("{names} may have been live then, in a folder that anyy found only later");
             notices.push(Notice::new("unmanaged_then", message));
         }
+        Ok(notices)
+    }
+
+    /// How an export that ends at this moment may give a wrong picture of it.
+    pub(crate) fn export_notices(&self, edited: &[SkillName]) -> Result<Vec<Notice>> {
+        let mut notices = self.doubts(edited)?;
+        if !notices.is_empty() && self.position < self.store.operation_count()? {
+            let message = "this export's report cannot show what was recorded after its end; \
+                           one without `--at` does";
+            notices.push(Notice::new("ends_before_evidence", message));
+        }
+        notices.extend(self.clock_notice()?);
         Ok(notices)
     }
 

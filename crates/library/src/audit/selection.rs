@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use anyy_names::SkillName;
 use anyy_store::{BlobId, Need, OperationId, Store, Time};
 use serde::{Deserialize, Serialize};
 
@@ -83,38 +84,30 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// Where an export ends, with notices of how it may give a wrong picture of that time.
-pub(crate) fn head(
-    client: &Client,
-    store: &Store,
+/// Where an export ends, with the moment that it stands for if it was given a time.
+pub(crate) fn head<'a>(
+    client: &'a Client,
+    store: &'a Store,
     until: Option<&Until>,
-) -> Result<(OperationId, Vec<Notice>)> {
+) -> Result<(OperationId, Option<Moment<'a>>)> {
     let latest = store.head()?.ok_or(AuditError::NoHistory)?;
     let time = match until {
-        None => return Ok((latest, vec![])),
+        None => return Ok((latest, None)),
         Some(&Until::Operation(id)) => {
             store.position(id)?.ok_or_else(|| AuditError::NoSuchOperation(id.to_string()))?;
-            return Ok((id, vec![]));
+            return Ok((id, None));
         }
         Some(&Until::Time(time)) => time,
         Some(Until::Prefix { digits, otherwise }) => match starting_with(store, digits)?[..] {
             [] => otherwise.ok_or_else(|| AuditError::NoSuchOperation(digits.clone()))?,
-            [only] => return Ok((only, vec![])),
+            [only] => return Ok((only, None)),
             _ => return Err(AuditError::AmbiguousOperation(digits.clone()).into()),
         },
     };
     match select::position_at(store, time)? {
         0 => Err(AuditError::BeforeHistory(time).into()),
         position => {
-            let moment = Moment::new(client, store, time, None)?;
-            let mut notices = moment.doubts(Cache::OnlyRead)?;
-            if !notices.is_empty() && position < store.operation_count()? {
-                let message = "this export's report cannot show what was recorded after its end; \
-                               one without `--at` does";
-                notices.push(Notice::new("ends_before_evidence", message));
-            }
-            notices.extend(moment.clock_notice()?);
-            Ok((store.operation(position)?.0, notices))
+            Ok((store.operation(position)?.0, Some(Moment::new(client, store, time, None)?)))
         }
     }
 }
@@ -138,14 +131,26 @@ fn erased_after(store: &Store, head: OperationId) -> Result<HashSet<BlobId>> {
     Ok(erased)
 }
 
-/// Warns of hand edits that no revision holds, and so no export.
-pub(crate) fn unrecorded_edits(client: &Client, store: &Store) -> Result<Option<Notice>> {
+/// The skills whose hand edits no revision holds, and so no export.
+pub(crate) fn edited_skills(client: &Client, store: &Store) -> Result<Vec<SkillName>> {
     // A folder that cannot be read is no reason to refuse a backup of the history.
-    let edited = edited::names(&client.profile, store, Cache::OnlyRead)?;
+    edited::names(&client.profile, store, Cache::OnlyRead)
+}
+
+/// Puts any doubts about the `moment` before an export's `notices`, and its `edited` skills after.
+pub(crate) fn warn(
+    notices: &mut Vec<Notice>,
+    moment: Option<Moment<'_>>,
+    edited: &[SkillName],
+) -> Result<()> {
+    if let Some(moment) = moment {
+        notices.splice(..0, moment.export_notices(edited)?);
+    }
     let message = format!(
         "the export does not hold the hand edits to {}, which no revision records; \
          `anyy skills status` shows them, and `anyy skills save --all` records them",
-        some_of(&edited)
+        some_of(edited)
     );
-    Ok((!edited.is_empty()).then(|| Notice::new("unrecorded_edits", message)))
+    notices.extend((!edited.is_empty()).then(|| Notice::new("unrecorded_edits", message)));
+    Ok(())
 }

@@ -94,6 +94,23 @@ impl Checkout {
         Walk::new(root, Presence::Folder, Tree::default(), LocalRules::default()).run(sift)
     }
 
+    /// Refuses the skill `name` if its folder is missing, or is not a plain one.
+    pub(crate) fn require_folder(self, name: &SkillName) -> crate::Result<Self> {
+        match self.presence {
+            Presence::Folder => Ok(self),
+            _ => Err(crate::Error::NoCheckout { name: name.clone(), folder: self.root }),
+        }
+    }
+
+    /// The entry file of `tree`, which is the one here unless it is `new`.
+    pub(crate) fn entry_file_of<'a>(
+        &'a self,
+        tree: &Tree,
+        new: Option<&'a [u8]>,
+    ) -> Option<&'a [u8]> {
+        new.or(self.entry_file()).filter(|_| tree.files.contains_key(ENTRY_FILE))
+    }
+
     /// Whether a swap would have something of the user's to save or move aside.
     pub(crate) fn has_edits(&self) -> bool {
         self.presence == Presence::Other || self.needs_snapshot() || !self.unstorable.is_empty()

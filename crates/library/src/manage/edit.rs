@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use anyy_names::{LayoutError, MAX_CONTENT_BYTES, SkillName, SkillPath};
+use anyy_names::{ENTRY_FILE, LayoutError, MAX_CONTENT_BYTES, SkillName, SkillPath};
 use anyy_package::File;
 use anyy_store::TreeEntry;
 
 use super::arguments::invalid;
 use super::{ManageAction, ManageArguments, ManageError, rules, text};
 use crate::change::Transaction;
-use crate::checkout::{Checkout, Presence};
+use crate::checkout::Checkout;
 use crate::select::{self, Managed};
-use crate::{Error, Result, entry, line_diff, packing};
+use crate::{Result, entry, line_diff, packing};
 
 /// Losing fewer bytes than this is never "most of a file", however small the file.
 const SMALL_LOSS: usize = 64;
@@ -59,8 +59,7 @@ pub(crate) fn apply(
     if !nested.is_empty() && packing::nested_entry_files([path].into_iter()).is_empty() {
         return Err(ManageError::SeveralEntryFiles(nested).into());
     }
-    let entry_file = written.get(path).map(|it| &it.bytes[..]);
-    let entry_file = if path.is_entry_file() { entry_file } else { old.entry_file() };
+    let entry_file = old.entry_file_of(&tree, written.get(ENTRY_FILE).map(|it| &it.bytes[..]));
     let frontmatter = entry::read(name, entry_file).map_err(ManageError::Unusable)?;
     transaction.put_edit(name, old, tree, &written, &frontmatter)
 }
@@ -95,10 +94,7 @@ fn checkout(
         return Err(ManageError::Exists(name.clone()).into());
     }
     let old = Checkout::scan(profile, store, name)?;
-    if !is_new && old.presence != Presence::Folder {
-        return Err(Error::NoCheckout { name: name.clone(), folder: old.root });
-    }
-    Ok(old)
+    if is_new { Ok(old) } else { old.require_folder(name) }
 }
 
 /// What is to be at `path`, if anything.

@@ -14,7 +14,7 @@ use anyy_store::Store;
 
 pub(crate) use self::destination::Destination;
 pub use self::error::PackError;
-use crate::checkout::{Checkout, Presence};
+use crate::checkout::Checkout;
 use crate::discovery::{Found, bundled};
 use crate::select::{self, Managed};
 use crate::{Client, Error, Label, Notice, Result, Rev, Source, discovery, paths, phrases};
@@ -117,10 +117,7 @@ impl Gathered {
     /// What agents read of a managed skill, hand edits included.
     pub(crate) fn checkout(client: &Client, store: &Store, skill: Managed) -> Result<Self> {
         let Managed { name, last, .. } = skill.installed()?;
-        let checkout = Checkout::scan(&client.profile, store, &name)?;
-        if checkout.presence != Presence::Folder {
-            return Err(Error::NoCheckout { name, folder: checkout.root });
-        }
+        let checkout = Checkout::scan(&client.profile, store, &name)?.require_folder(&name)?;
         let has_edits = checkout.has_edits();
         // A shipped `.env` that was edited is no hand edit, but it is left out.
         let is_whole = checkout.files.len() == checkout.expected.files.len();

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyy_store::{OperationId, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::audit::{self, Replaced, Selection, signature, unrecorded_edits};
+use crate::audit::{self, Replaced, Selection, signature};
 use crate::output::Output;
 use crate::{Absent, Client, Notice, Request, Result, SigningKey, Until, parallel};
 
@@ -47,10 +47,12 @@ impl Request for Export {
             signing = Some((key, file));
         }
         let (mut exported, replaced) = client.read(|store| {
-            let write = || self.write(client, store, &output);
-            let (exported, edits) = parallel::join(true, write, || unrecorded_edits(client, store));
+            let (head, moment) = audit::head(client, store, self.until.as_ref())?;
+            let write = || self.write(client, store, head, &output);
+            let (exported, edited) =
+                parallel::join(true, write, || audit::edited_skills(client, store));
             let (mut exported, replaced) = exported?;
-            exported.notices.extend(edits?);
+            audit::warn(&mut exported.notices, moment, &edited?)?;
             Ok((exported, replaced))
         })?;
         if let Some((key, file)) = &mut signing {
@@ -105,13 +107,14 @@ impl Export {
         &self,
         client: &Client,
         store: &Store,
+        head: OperationId,
         output: &Output,
     ) -> Result<(Exported, Replaced)> {
-        let (head, mut notices) = audit::head(client, store, self.until.as_ref())?;
         let mut selection = Selection::new(client, store, head, self.with_snapshots)?;
         let bytes = audit::write_zip(client, &mut selection, output)?;
         let replaced = Replaced::at(&output.path, &mut selection)?;
         let Selection { chain, absences, .. } = selection;
+        let mut notices = vec![];
         if self.with_snapshots && !absences.withheld.is_empty() {
             let message = "this profile lacks the withheld content, so the export cannot hold it";
             notices.push(Notice::new("snapshots_missing", message));

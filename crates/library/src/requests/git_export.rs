@@ -31,14 +31,14 @@ impl Request for GitExport {
 
     fn serve(self, client: &Client) -> Result<GitExported> {
         client.read(|store| {
-            let (head, doubts) = audit::head(client, store, self.until.as_ref())?;
-            let (exported, edits) = parallel::join(
+            let (head, moment) = audit::head(client, store, self.until.as_ref())?;
+            let (exported, edited) = parallel::join(
                 true,
                 || git::export(client, store, &self.output, head),
-                || audit::unrecorded_edits(client, store),
+                || audit::edited_skills(client, store),
             );
             let mut exported = exported?;
-            exported.notices.extend(doubts.into_iter().chain(edits?));
+            audit::warn(&mut exported.notices, moment, &edited?)?;
             Ok(exported)
         })
     }

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::Moment;
 use crate::catalog::stored_row;
-use crate::checkout::edited::Cache;
+use crate::checkout::edited::{self, Cache};
 use crate::{Client, Listing, Request, Result, parallel};
 
 /// Lists the managed skills as the log has them at a past time. No row has a location, since the
@@ -30,7 +30,8 @@ impl Request for ListAt {
             });
             let mut listing = Listing { skills, notices: Vec::from_iter(moment.clock_notice()?) };
             if !self.removed {
-                listing.notices.extend(moment.doubts(Cache::Update)?);
+                let edited = edited::names(&client.profile, store, Cache::Update)?;
+                listing.notices.extend(moment.doubts(&edited)?);
             }
             Ok(listing)
         })

@@ -7,7 +7,7 @@ use anyy_store::TreeEntry;
 use serde::{Deserialize, Serialize};
 
 use crate::change::Transaction;
-use crate::checkout::{Checkout, Presence};
+use crate::checkout::Checkout;
 use crate::line_diff::PATIENCE;
 use crate::line_merge::{Unmerged, merge};
 use crate::select::Managed;
@@ -38,10 +38,7 @@ fn revert(transaction: &mut Transaction<'_>, name: &str, rev: &Rev) -> Result<()
     let ((label, revision), name) = (skill.resolve_for(client, store, rev)?, &skill.name);
     let refuse = |why: String| Error::CannotRevert { name: name.clone(), revision: label, why };
     let parent = revision.parent.ok_or_else(|| refuse("no revision came before it".into()))?;
-    let old = Checkout::scan(&client.profile, store, name)?;
-    if old.presence != Presence::Folder {
-        return Err(Error::NoCheckout { name: name.clone(), folder: old.root });
-    }
+    let old = Checkout::scan(&client.profile, store, name)?.require_folder(name)?;
     let place = format!("the history of {name}");
     let read = |path: &SkillPath, entry: TreeEntry| match old.files.get(path) {
         Some(file) if old.has(path, &entry) => Ok(file.bytes.clone()),
@@ -80,8 +77,7 @@ fn revert(transaction: &mut Transaction<'_>, name: &str, rev: &Rev) -> Result<()
         return Err(refuse(Vec::from_iter(unmerged.into_iter().map(describe)).join("; ")));
     }
     tree.check_layout().map_err(|why| refuse(format!("without it, {why}")))?;
-    let entry_file = written.get(ENTRY_FILE).map(|it| &it.bytes[..]).or(old.entry_file());
-    let entry_file = entry_file.filter(|_| tree.files.contains_key(ENTRY_FILE));
+    let entry_file = old.entry_file_of(&tree, written.get(ENTRY_FILE).map(|it| &it.bytes[..]));
     let frontmatter = entry::read(name, entry_file).map_err(|problem| {
         match tree.files.get(ENTRY_FILE) == old.tree.files.get(ENTRY_FILE) {
             true => Error::UnusableEdits { name: name.clone(), problem },

@@ -38,21 +38,26 @@ impl Request for RollbackTarget {
     fn serve(self, client: &Client) -> Result<Label> {
         client.read(|store| {
             let skill = Managed::find(&client.profile, store, &self.name)?;
-            let old = Checkout::survey(&client.profile, store, &skill.name)?;
-            let id = default_target(store, &skill, &old)?;
+            let survey = || Checkout::survey(&client.profile, store, &skill.name);
+            let id = default_target(store, &skill, || Ok(!survey()?.is_pristine()))?;
             Ok(Label { id, number: store.revision(id)?.number })
         })
     }
 }
 
-fn default_target(store: &Store, skill: &Managed, old: &Checkout) -> Result<RevisionId> {
+/// Only a refusal asks whether the skill `has_edits`.
+fn default_target(
+    store: &Store,
+    skill: &Managed,
+    has_edits: impl FnOnce() -> Result<bool>,
+) -> Result<RevisionId> {
     if skill.state.removed {
         return Ok(skill.last.id);
+    } else if let Some(parent) = store.revision(skill.last.id)?.parent {
+        return Ok(parent);
     }
-    store.revision(skill.last.id)?.parent.ok_or_else(|| {
-        let (name, has_edits) = (skill.name.clone(), !old.is_pristine());
-        Error::NoPreviousRevision { name, current: skill.last, has_edits }
-    })
+    let (name, has_edits) = (skill.name.clone(), has_edits()?);
+    Err(Error::NoPreviousRevision { name, current: skill.last, has_edits })
 }
 
 pub(super) fn roll_back(
@@ -67,7 +72,7 @@ pub(super) fn roll_back(
         Some(rev) if rev != Rev::Current || !skill.state.removed => {
             skill.resolve_for(transaction.client, store, &rev)?.0.id
         }
-        _ => default_target(store, &skill, &old)?,
+        _ => default_target(store, &skill, || Ok(!old.is_pristine()))?,
     };
     let action = match skill.state.in_force() {
         None => Action::Restored,
@@ -79,8 +84,7 @@ pub(super) fn roll_back(
     let label = Label { id, number: revision.number };
     let place = format!("{label} of {}", skill.name);
     let (tree, fetched) = transaction.fetch(revision.tree, &place, &old)?;
-    let entry_file = fetched.get(ENTRY_FILE).map(Vec::as_slice).or(old.entry_file());
-    let entry_file = entry_file.filter(|_| tree.files.contains_key(ENTRY_FILE));
+    let entry_file = old.entry_file_of(&tree, fetched.get(ENTRY_FILE).map(Vec::as_slice));
     let frontmatter = entry::read(&skill.name, entry_file).map_err(|problem| {
         Error::UnusableRevision { name: skill.name.clone(), revision: label, problem }
     })?;

@@ -2,7 +2,7 @@ use anyy_names::SkillName;
 use serde::{Deserialize, Serialize};
 
 use crate::change::Transaction;
-use crate::checkout::{Checkout, Presence};
+use crate::checkout::Checkout;
 use crate::select::Managed;
 use crate::{Client, Error, Notice, Outcome, Request, Result, entry, packing, some_of};
 
@@ -57,10 +57,8 @@ fn save_all(transaction: &mut Transaction<'_>) -> Result<()> {
 
 /// Whether there was anything to save.
 fn save(transaction: &mut Transaction<'_>, name: &SkillName) -> Result<bool> {
-    let checkout = Checkout::survey(&transaction.client.profile, transaction.store(), name)?;
-    if checkout.presence != Presence::Folder {
-        return Err(Error::NoCheckout { name: name.clone(), folder: checkout.root });
-    }
+    let checkout = Checkout::survey(&transaction.client.profile, transaction.store(), name)?
+        .require_folder(name)?;
     let differs = checkout.tree != checkout.expected || checkout.tree.files.is_empty();
     if differs {
         entry::read(name, checkout.entry_file())

@@ -1,5 +1,5 @@
 use anyy_names::SkillName;
-use anyy_store::{Action, Change};
+use anyy_store::{Action, Change, SkillState};
 use serde::{Deserialize, Serialize};
 
 use crate::change::Transaction;
@@ -27,12 +27,13 @@ impl Request for SetEnabled {
     type Response = Outcome;
 
     fn serve(self, client: &Client) -> Result<Outcome> {
-        switch(client, &self.name, self.message, |transaction, name| {
-            if !transaction.state(name)?.disabled {
-                discovery::refuse_folder_name(client, transaction.store(), name)?;
-            }
-            set_enabled(transaction, name, self.enabled)
-        })
+        switch(
+            client,
+            &self.name,
+            self.message,
+            |it| it.disabled,
+            |transaction, name| set_enabled(transaction, name, self.enabled),
+        )
     }
 }
 
@@ -40,12 +41,13 @@ impl Request for SetProtected {
     type Response = Outcome;
 
     fn serve(self, client: &Client) -> Result<Outcome> {
-        switch(client, &self.name, self.message, |transaction, name| {
-            if !transaction.state(name)?.protected {
-                discovery::refuse_folder_name(client, transaction.store(), name)?;
-            }
-            set_protected(transaction, name, self.protected)
-        })
+        switch(
+            client,
+            &self.name,
+            self.message,
+            |it| it.protected,
+            |transaction, name| set_protected(transaction, name, self.protected),
+        )
     }
 }
 
@@ -53,6 +55,7 @@ fn switch(
     client: &Client,
     name: &str,
     message: Option<String>,
+    is_set: fn(SkillState) -> bool,
     set: impl FnOnce(&mut Transaction<'_>, &SkillName) -> Result<()>,
 ) -> Result<Outcome> {
     if !client.profile.exists()? {
@@ -61,6 +64,10 @@ fn switch(
     }
     client.change("switching a skill", message, |transaction| {
         let name = select::known_name(client, transaction.store(), name)?;
+        // A switch that is set can be cleared again, whatever the name now stands for.
+        if !is_set(transaction.state(&name)?) {
+            discovery::refuse_folder_name(client, transaction.store(), &name)?;
+        }
         set(transaction, &name)?;
         if transaction.outcome.changes.is_empty() {
             transaction.unchanged(&name)?;

@@ -5,7 +5,7 @@ use anyy_store::{RevisionId, Store, disk};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
-use crate::checkout::{Checkout, Presence};
+use crate::checkout::Checkout;
 use crate::discovery::{self, Found, bundled};
 use crate::select::{self, Managed};
 use crate::{Client, Error, Request, Result, Rev, Source, source};
@@ -151,10 +151,8 @@ pub(super) fn on_disk(
         Checkout::scan_folder(&client.profile, store, &name, root.clone(), current, only)
     };
     let real_path = follow_links(&root, &path)?;
-    let mut checkout = scan(Some(real_path.as_ref()).filter(|_| !list_files))?;
-    if checkout.presence != Presence::Folder {
-        return Err(Error::NoCheckout { name, folder: root });
-    }
+    let mut checkout =
+        scan(Some(real_path.as_ref()).filter(|_| !list_files))?.require_folder(&name)?;
     let Some(file) = checkout.files.remove(&real_path) else {
         if checkout.local.iter().any(|local| Path::new(real_path.as_str()).starts_with(local)) {
             return Err(Error::LocalFile(path));

@@ -144,5 +144,5 @@ impl Link {
 fn read(log: &Log, range: &Range<u64>) -> Result<CommitText> {
     let record = log.read(range.clone())?;
     let commit = record.get(FRAME_BYTES..).and_then(CommitText::parse);
-    commit.ok_or_else(|| StoreError::NewerFormat { path: log.path.clone() })
+    commit.ok_or_else(|| log.newer_format())
 }
